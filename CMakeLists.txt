@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.24)
+
+file(STRINGS host/include/keylink/keylink.h version_line REGEX "define KEYLINK_VERSION")
+string(REGEX MATCH "[0-9.]+" keylink_version "${version_line}")
+
+# Code for sm_75 runs on every newer GPU, since the driver compiles its PTX.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
+endif()
+
+project(keylink VERSION ${keylink_version} LANGUAGES C CXX CUDA)
+
+option(KEYLINK_BUILD_TOOLS "Build the keylink command" ${PROJECT_IS_TOP_LEVEL})
+option(KEYLINK_BUILD_EXAMPLES "Build the examples" OFF)
+option(KEYLINK_BUILD_BENCHMARK "Build the benchmark" OFF)
+option(KEYLINK_BUILD_TESTS "Build the tests, which need GoogleTest" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
+endif()
+
+include(GNUInstallDirs)
+find_package(CUDAToolkit 12 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_subdirectory(device)
+add_subdirectory(lto)
+add_subdirectory(host)
+
+if(KEYLINK_BUILD_TOOLS OR KEYLINK_BUILD_TESTS)
+  add_subdirectory(tools/cli)
+endif()
+if(KEYLINK_BUILD_BENCHMARK)
+  add_subdirectory(tools/benchmark)
+endif()
+if(KEYLINK_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(KEYLINK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

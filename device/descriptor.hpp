@@ -1,0 +1,87 @@
+// What the words of a `keylink_view` mean. Saved tables and emitted code depend on every number
+// here.
+#ifndef KEYLINK_DEVICE_DESCRIPTOR_HPP
+#define KEYLINK_DEVICE_DESCRIPTOR_HPP
+
+#include "bits.hpp"
+#include "view.h"
+
+namespace keylink::device {
+
+/// A block begins with a header of this size. The layout's main array follows it.
+constexpr u64 kHeaderBytes = 256;
+
+/// A layout number fixes its hash and its arrays for good. Lookups trap on any other number.
+enum LayoutId : u32 {
+  kHashed32 = 1,    // integer keys of up to 32 bits
+  kHashed64 = 2,    // 64-bit keys
+  kTrie = 3,        // ordered keys of up to 64 bits
+  kSorted = 4,      // likewise
+  kHashedRows = 5,  // rows and 128-bit keys, each confirmed against the stored one
+  kTrie128 = 6,
+  kSorted128 = 7,
+  kHashedByUser = 8,  // rows under the user's hash and equality
+};
+
+enum Flag : u32 {
+  kSignedKeys = 1,
+  kRowKeys = 2,        // the keys are rows, not integers
+  kMaskedRows = 4,     // a mask of the bits that count precedes the stored rows
+  kAssumePresent = 8,  // an absent key may match
+  kInlineValues = 16,  // a match carries the value, not a position
+};
+
+/// Words 0 to 5, the same for every layout.
+struct Common {
+  u64 address;
+  u32 layout;
+  u32 flags;
+  u64 count;
+  u32 key_bytes;
+  u32 value_bytes;  // 0 in an index
+  u64 keys;         // offset of the keys by position, or 0 if they are not stored
+  u64 values;       // offset of the values by position, or 0
+
+  KEYLINK_FN bool has(Flag flag) const { return (flags & flag) != 0; }
+};
+
+/// Reads the view as `Common`, or as a layout's struct, which continues `Common` from word 6.
+template <class Layout>
+KEYLINK_FN Layout read_view(const keylink_view& view) {
+  static_assert(sizeof(Layout) <= sizeof view);
+  Layout layout;
+  copy_bytes(&layout, &view, sizeof layout);
+  return layout;
+}
+
+/// The view of the block at `address`, for languages that pass only scalars to device functions.
+KEYLINK_FN keylink_view view_at(u64 address) {
+  keylink_view view;
+  KEYLINK_UNROLL
+  for (u64 word = 0; word < 16; word += 2) {
+    const auto pair = load<u128>(address + 8 * word);
+    view.words[word] = word == 0 ? address : pair.low;
+    view.words[word + 1] = pair.high;
+  }
+  return view;
+}
+
+/// The outcome of a lookup: a position, or the value itself under `kInlineValues`.
+struct Match {
+  bool found;
+  u64 payload;
+
+  KEYLINK_FN i64 position() const { return found ? i64(payload) : -1; }
+};
+
+KEYLINK_FN Match miss() { return {false, 0}; }
+
+/// For a table that this code cannot read: a newer layout, or another kind of key.
+KEYLINK_FN Match unreadable() {
+  trap();
+  return miss();
+}
+
+}  // namespace keylink::device
+
+#endif

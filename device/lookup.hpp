@@ -1,0 +1,112 @@
+// Lookups on a view of any layout. The typed views, the exports and the bulk calls all end here.
+#ifndef KEYLINK_DEVICE_LOOKUP_HPP
+#define KEYLINK_DEVICE_LOOKUP_HPP
+
+#include "hashed.hpp"
+#include "integer.hpp"
+#include "rows.hpp"
+#include "sorted.hpp"
+#include "trie.hpp"
+
+namespace keylink::device {
+
+/// Looks in a table whose keys have at most 64 bits. Callers that know the key type pass a constant
+/// `signed_keys`.
+KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool signed_keys) {
+  if (!query.fits<u64>(signed_keys)) return miss();
+  const u32 layout = read_view<Common>(view).layout;
+  const u64 key = query.bits.low;
+  if (layout == kTrie) return read_view<Trie>(view).find(key);
+  if (layout == kSorted) return read_view<Sorted>(view).find(key);
+  const auto table = read_view<Hashed>(view);
+  u64 hash = 0;
+  if (layout == kHashed64) {
+    hash = hash64(key, table.seed);
+  } else if (layout == kHashed32) {
+    if ((key + (u64{signed_keys} << 31)) >> 32 != 0) return miss();
+    hash = hash32(u32(key), table.seed);
+  } else {
+    return unreadable();
+  }
+  return table.find(hash, AnyCandidate{});
+}
+
+/// Looks in a table of 128-bit keys.
+KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signed_keys) {
+  if (!query.fits<u128>(signed_keys)) return miss();
+  const auto table = read_view<Common>(view);
+  if (table.layout == kTrie128) return read_view<Trie>(view).find(query.bits);
+  if (table.layout == kSorted128) return read_view<Sorted>(view).find(query.bits);
+  if (table.has(kRowKeys)) return unreadable();
+  const u128 row = query.bits;
+  return lookup_row(view, &row, sizeof row);
+}
+
+/// Looks in a table of any integer keys.
+KEYLINK_FN Match lookup(const keylink_view& view, Integer query) {
+  const auto table = read_view<Common>(view);
+  return table.key_bytes == 16 ? lookup_wide(view, query, table.has(kSignedKeys))
+                               : lookup_narrow(view, query, table.has(kSignedKeys));
+}
+
+/// The integer key at `position`, as a `Word`. Traps if the position is out of range, if the keys
+/// are wider than `Word`, or if the table is hashed and did not keep its keys.
+template <class Word>
+KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
+  const auto table = read_view<Common>(view);
+  const bool is_signed = table.has(kSignedKeys);
+  if (position >= table.count) trap();
+  if (table.layout == kTrie) {
+    return Integer::from_word(read_view<Trie>(view).key_at<u64>(position), is_signed);
+  }
+  if (table.layout == kSorted) {
+    return Integer::from_word(read_view<Sorted>(view).key_at<u64>(position), is_signed);
+  }
+  if constexpr (sizeof(Word) == 16) {
+    if (table.layout == kTrie128) {
+      return Integer::from_word(read_view<Trie>(view).key_at<u128>(position), is_signed);
+    }
+    if (table.layout == kSorted128) {
+      return Integer::from_word(read_view<Sorted>(view).key_at<u128>(position), is_signed);
+    }
+  }
+  const bool hashed = table.layout == kHashed32 || table.layout == kHashed64 ||
+                      (sizeof(Word) == 16 && table.layout == kHashedRows);
+  if (!hashed || table.keys == 0 || table.has(kRowKeys)) trap();
+  const u64 address = stored_key_address(table, position);
+  u128 stored{};
+  if (table.key_bytes <= 4) {
+    stored.low = load<u32>(address);
+  } else if (sizeof(Word) == 8 || table.key_bytes == 8) {
+    stored.low = load<u64>(address);
+  } else {
+    stored = load<u128>(address);
+  }
+  return Integer::from_bytes(stored, table.key_bytes, is_signed);
+}
+
+/// Values of up to 8 bytes are padded to a power of two, so that none straddles a word.
+KEYLINK_FN constexpr u64 stored_value_bytes(u32 bytes) {
+  if (bytes <= 2 || bytes > 8) return bytes;
+  return bytes <= 4 ? 4 : 8;
+}
+
+/// Where the value of a match is. Values of more than 8 bytes always have an address.
+KEYLINK_FN u64 value_address(const keylink_view& view, Match match) {
+  const auto table = read_view<Common>(view);
+  if (table.values == 0) trap();
+  return table.address + table.values + match.payload * stored_value_bytes(table.value_bytes);
+}
+
+/// The value of a match, if it has at most 8 bytes, in the low bytes of a word of zeros.
+KEYLINK_FN u64 value_bits(const keylink_view& view, Match match) {
+  const auto table = read_view<Common>(view);
+  if (table.has(kInlineValues)) return match.payload;
+  if (table.value_bytes > 8) trap();
+  const u64 address = value_address(view, match);
+  return load<u64>(address & ~u64{7}) >> address % 8 * 8 & ones(8 * table.value_bytes);
+}
+
+}  // namespace keylink::device
+
+#endif

@@ -1,0 +1,78 @@
+// Everything that differs between nvcc, NVRTC, bare clang for NVPTX and host compilers.
+#ifndef KEYLINK_DEVICE_PLATFORM_HPP
+#define KEYLINK_DEVICE_PLATFORM_HPP
+
+#if defined(__CUDACC__)
+#define KEYLINK_FN __host__ __device__ __forceinline__
+#else
+#define KEYLINK_FN inline __attribute__((always_inline))
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__NVPTX__)
+#define KEYLINK_ON_GPU 1
+#define KEYLINK_UNROLL _Pragma("unroll")
+#define KEYLINK_NO_UNROLL _Pragma("unroll 1")
+#else
+#define KEYLINK_ON_GPU 0
+#define KEYLINK_UNROLL
+#define KEYLINK_NO_UNROLL
+#endif
+
+namespace keylink::device {
+
+using u8 = unsigned char;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using i64 = long long;
+
+/// Two words, low first: what one 16-byte load returns, and a 128-bit integer on every compiler.
+struct u128 {
+  u64 low, high;
+};
+
+KEYLINK_FN void copy_bytes(void* to, const void* from, u64 bytes) {
+#if defined(__CUDACC_RTC__)
+  memcpy(to, from, bytes);
+#else
+  __builtin_memcpy(to, from, bytes);
+#endif
+}
+
+KEYLINK_FN u32 count_ones(u32 bits) {
+#if defined(__CUDA_ARCH__)
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
+/// Stops the kernel, or the process on the CPU.
+KEYLINK_FN void trap() {
+#if KEYLINK_ON_GPU
+  asm volatile("trap;");
+#else
+  __builtin_trap();
+#endif
+}
+
+/// Reads a u32, u64 or u128 from an aligned address in a table that no running code writes to.
+template <class T>
+KEYLINK_FN T load(u64 address) {
+  T value;
+#if KEYLINK_ON_GPU
+  if constexpr (sizeof(T) == 4) {
+    asm("ld.global.nc.u32 %0, [%1];" : "=r"(value) : "l"(address));
+  } else if constexpr (sizeof(T) == 8) {
+    asm("ld.global.nc.u64 %0, [%1];" : "=l"(value) : "l"(address));
+  } else {
+    asm("ld.global.nc.v2.u64 {%0, %1}, [%2];" : "=l"(value.low), "=l"(value.high) : "l"(address));
+  }
+#else
+  copy_bytes(&value, reinterpret_cast<const void*>(address), sizeof value);
+#endif
+  return value;
+}
+
+}  // namespace keylink::device
+
+#endif

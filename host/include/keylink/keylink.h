@@ -1,0 +1,280 @@
+/* The KeyLink C API. Device code for other compilers is in <keylink/jit.h>.
+ *
+ * A call that can fail returns a status, changes nothing when it fails, and leaves a message for
+ * keylink_last_error(). Any thread may call, and many may read one table at once. A `stream` is a
+ * cudaStream_t of the GPU that does the work, or NULL for its default stream. */
+#ifndef KEYLINK_KEYLINK_H
+#define KEYLINK_KEYLINK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <keylink/device/view.h>
+
+#define KEYLINK_VERSION "0.1.0"
+#define KEYLINK_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum keylink_status {
+  KEYLINK_OK = 0,
+  KEYLINK_INVALID_ARGUMENT = 1,
+  KEYLINK_TYPE_ERROR = 2,
+  KEYLINK_DUPLICATE_KEY = 3,
+  KEYLINK_OUT_OF_ORDER = 4,      /* a chunk does not continue the order of the keys before it */
+  KEYLINK_UNSUITABLE_LAYOUT = 5, /* the forced layout cannot hold these keys */
+  KEYLINK_OUT_OF_RANGE = 6,      /* a position that the table does not have */
+  KEYLINK_OUT_OF_MEMORY = 7,
+  KEYLINK_CUDA_ERROR = 8,
+  KEYLINK_JIT_ERROR = 9,
+  KEYLINK_IO_ERROR = 10,
+  KEYLINK_BAD_TABLE = 11, /* bytes that are truncated, damaged or in a newer format */
+  KEYLINK_CANCELLED = 12,
+  KEYLINK_INTERNAL_ERROR = 13
+} keylink_status;
+
+/* Why this thread's last failed call failed. Valid until its next failure. */
+KEYLINK_API const char* keylink_last_error(void);
+
+/* The loaded library's KEYLINK_VERSION. */
+KEYLINK_API const char* keylink_version(void);
+
+/* ---- Devices and arrays ---- */
+
+enum { KEYLINK_DEVICE_AUTO = 0, KEYLINK_DEVICE_CPU = 1, KEYLINK_DEVICE_CUDA = 2 }; /* as DLPack */
+
+typedef struct keylink_device {
+  int32_t type;
+  int32_t id; /* the GPU's ordinal */
+} keylink_device;
+
+/* The number of GPUs: 0 with no driver or no card. A driver that is too old is an error. */
+KEYLINK_API keylink_status keylink_gpu_count(int32_t* count);
+
+/* Asks CUDA where a pointer leads. No other call does: arrays state their device. */
+KEYLINK_API keylink_status keylink_locate(const void* pointer, keylink_device* device);
+
+enum {
+  KEYLINK_UINT = 1,
+  KEYLINK_INT = 2,
+  KEYLINK_FLOAT = 3,
+  KEYLINK_COMPLEX = 4,
+  KEYLINK_BOOL = 5,
+  KEYLINK_BYTES = 6 /* anything else, such as a struct */
+};
+
+/* The type of an array's items. An item has `bytes` * max(`lanes`, 1) bytes.
+ * Keys are integers of 1, 2, 4, 8 or 16 bytes, or rows: KEYLINK_BYTES, or any kind with lanes. */
+typedef struct keylink_dtype {
+  uint8_t kind;
+  uint8_t big_endian; /* for the integer keys, queries and positions that a call reads */
+  uint16_t lanes;     /* 0 for a scalar; otherwise the scalars in a packed row */
+  uint32_t bytes;     /* of one scalar */
+} keylink_dtype;
+
+/* The caller's items, at any alignment. No call keeps the pointer. */
+typedef struct keylink_array {
+  void* data; /* the first item; written only where the argument is an output */
+  int64_t count;
+  int64_t stride; /* bytes from one item to the next; may be negative, or 0 to repeat one item */
+  keylink_dtype dtype;
+  keylink_device device;
+} keylink_array;
+
+/* ---- Options ---- */
+
+enum { KEYLINK_FOR_BLOCK = 0, KEYLINK_FOR_SCRATCH = 1 };
+
+/* Supplies the memory on the table's device. It is called only on the thread that called KeyLink.
+ * `allocate` returns memory aligned to 64 bytes or more and usable on `stream`, or NULL.
+ * `deallocate` must keep scratch intact for the work already queued on `stream`. A block comes back
+ * after the GPU has finished, with a NULL stream, so `context` must outlive the table. */
+typedef struct keylink_allocator {
+  void* (*allocate)(void* context, size_t bytes, int32_t purpose, keylink_device device,
+                    void* stream);
+  void (*deallocate)(void* context, void* pointer, size_t bytes, int32_t purpose,
+                     keylink_device device, void* stream);
+  void* context;
+} keylink_allocator;
+
+/* A user's hash and equality, applied to whole arrays on the table's device. `rows` are packed.
+ * `hash` writes one hash a row. `equal` sets same[i] to whether row i equals row other[i].
+ * Both queue their work on `stream` and return 0, or anything else to fail the call. */
+typedef struct keylink_row_functions {
+  int32_t (*hash)(void* context, const keylink_array* rows, uint64_t* hashes, void* stream);
+  int32_t (*equal)(void* context, const keylink_array* rows, const int64_t* other, uint8_t* same,
+                   void* stream);
+  void* context;
+} keylink_row_functions;
+
+enum {
+  KEYLINK_LAYOUT_AUTO = 0, /* the trie or the sorted layout for ordered keys, else hashed */
+  KEYLINK_LAYOUT_HASHED = 1,
+  KEYLINK_LAYOUT_TRIE = 2,
+  KEYLINK_LAYOUT_SORTED = 3
+};
+
+#define KEYLINK_MAX_LEVELS 16
+
+/* Zero it and set `size`; zero is every field's default, and so is a NULL pointer to options. */
+typedef struct keylink_options {
+  size_t size;           /* sizeof(keylink_options), so that the struct can grow */
+  keylink_device device; /* where the table lives; by default, where the keys are */
+  void* stream;
+  keylink_allocator allocator; /* by default the heap, or the GPU's stream-ordered pool */
+  uint64_t scratch_bytes;      /* the most scratch a build takes; 4e9 by default, 2^20 at least */
+  /* Called now and then with the work done and its total, which is 0 while unknown.
+   * Returning anything but 0 cancels the call. */
+  int32_t (*progress)(void* context, int64_t done, int64_t total);
+  void* progress_context;
+  int32_t layout;
+  uint8_t keep_keys;      /* a hashed table stores its keys, for key_at */
+  uint8_t assume_present; /* every query is a key, so a hashed table can be smaller */
+  uint8_t reserved[2];
+  uint8_t
+      strides[KEYLINK_MAX_LEVELS]; /* forces a trie with these levels, top first, 0 at the end */
+  const void* row_mask; /* one row in host memory whose zero bits are padding, to be ignored */
+  keylink_row_functions row_functions; /* such a table is searched only by a C++ view */
+} keylink_options;
+
+/* ---- Building ---- */
+
+typedef struct keylink_table keylink_table;
+
+/* Builds an index of unique `keys`, or with `values`, a frozen map. The build waits for the work on
+ * the options' stream, and has finished when the call returns. */
+KEYLINK_API keylink_status keylink_build(const keylink_array* keys, const keylink_array* values,
+                                         const keylink_options* options, keylink_table** table);
+
+/* Indexes the distinct `keys` in order of first appearance, and writes each key's position in that
+ * index to `codes` (as for keylink_find). keylink_key_at gives the distinct keys. */
+KEYLINK_API keylink_status keylink_factorize(const keylink_array* keys, const keylink_array* codes,
+                                             const keylink_options* options, keylink_table** table);
+
+/* Frees a table, or does nothing for NULL. A GPU table first waits for the GPU's running work. */
+KEYLINK_API void keylink_destroy(keylink_table* table);
+
+/* Builds an index from chunks of integer keys that ascend, or descend, throughout. */
+typedef struct keylink_builder keylink_builder;
+
+/* By default the table lives where the first chunk is. The options are copied. */
+KEYLINK_API keylink_status keylink_builder_create(keylink_dtype key_type,
+                                                  const keylink_options* options,
+                                                  keylink_builder** builder);
+/* The chunk may be overwritten once this returns. After a chunk is refused for its type or its
+ * order the builder is as it was; after any other failure it can only be destroyed. */
+KEYLINK_API keylink_status keylink_builder_add(keylink_builder* builder, const keylink_array* keys);
+/* Ends the build. The builder must still be destroyed. */
+KEYLINK_API keylink_status keylink_builder_finish(keylink_builder* builder, keylink_table** table);
+KEYLINK_API void keylink_builder_destroy(keylink_builder* builder);
+
+/* ---- Asking about a table ---- */
+
+enum { KEYLINK_INDEX = 1, KEYLINK_FROZEN_MAP = 2 };
+
+typedef struct keylink_info {
+  size_t size; /* set by the caller to sizeof(keylink_info) */
+  int32_t kind;
+  int32_t layout;
+  int64_t count;
+  const void* block; /* the whole table, on `device`; a copy of it is a table too */
+  uint64_t bytes;
+  uint64_t saved_bytes; /* the size of its file */
+  keylink_device device;
+  keylink_dtype key_type;
+  keylink_dtype value_type; /* zero in an index */
+  double reads_per_lookup;  /* memory reads that a hit makes one after another, on average */
+  uint8_t strides[KEYLINK_MAX_LEVELS]; /* of a trie, as in the options; 5 more bits pick from a
+                                          bitmap */
+  uint32_t format_version;
+  uint8_t has_keys; /* key_at works */
+  uint8_t assume_present;
+  uint8_t user_hashed; /* built with row_functions */
+  uint8_t reserved;
+} keylink_info;
+
+KEYLINK_API keylink_status keylink_get_info(const keylink_table* table, keylink_info* info);
+
+/* The descriptor to pass to kernels on the table's device. */
+KEYLINK_API keylink_status keylink_get_view(const keylink_table* table, keylink_view* view);
+
+/* ---- Bulk lookups ----
+ *
+ * These run on the table's device. Queries are integers of any type, compared by value, or rows of
+ * the table's type. With every array on the table's GPU, a call only queues a kernel on `stream`:
+ * it neither allocates nor waits. Arrays elsewhere are copied through scratch, and the call waits.
+ */
+
+/* Each query's position in an index, or -1. `positions` has 64-bit integers, or 32-bit ones if they
+ * can hold every position. */
+KEYLINK_API keylink_status keylink_find(const keylink_table* table, const keylink_array* queries,
+                                        const keylink_array* positions, void* stream);
+
+/* 1 or 0 for each query, in one byte. Refused under assume_present. */
+KEYLINK_API keylink_status keylink_contains(const keylink_table* table,
+                                            const keylink_array* queries,
+                                            const keylink_array* found, void* stream);
+
+/* Each query's value in a map. A miss gives `fallback`, one value in host memory; NULL means zeros.
+ */
+KEYLINK_API keylink_status keylink_get(const keylink_table* table, const keylink_array* queries,
+                                       const void* fallback, const keylink_array* values,
+                                       void* stream);
+
+/* The key at each position, in the table's key type. This call waits, to check the positions. */
+KEYLINK_API keylink_status keylink_key_at(const keylink_table* table,
+                                          const keylink_array* positions, const keylink_array* keys,
+                                          void* stream);
+
+/* ---- Moving, saving and loading ----
+ *
+ * These use the options' device, stream, allocator and progress, and have finished on return. */
+
+/* A copy of the table, by default on the same device. */
+KEYLINK_API keylink_status keylink_copy(const keylink_table* table, const keylink_options* options,
+                                        keylink_table** copy);
+
+/* Replaces the file at `path` atomically: after a crash or a full disk the old one is whole. */
+KEYLINK_API keylink_status keylink_save(const keylink_table* table, const char* path,
+                                        const keylink_options* options);
+
+/* Writes the same bytes to host memory, which has room for the info's saved_bytes. */
+KEYLINK_API keylink_status keylink_save_buffer(const keylink_table* table, void* buffer,
+                                               size_t bytes, const keylink_options* options);
+
+/* Checks and loads a saved table, by default onto the CPU. */
+KEYLINK_API keylink_status keylink_load(const char* path, const keylink_options* options,
+                                        keylink_table** table);
+KEYLINK_API keylink_status keylink_load_buffer(const void* buffer, size_t bytes,
+                                               const keylink_options* options,
+                                               keylink_table** table);
+
+/* A table over the caller's copy of a block, on the options' device (by default the CPU). The block
+ * is aligned to 64 bytes, outlives the table and does not change. Its structure is checked. */
+KEYLINK_API keylink_status keylink_borrow(const void* block, size_t bytes,
+                                          const keylink_options* options, keylink_table** table);
+
+/* Leaves the block of a table to the allocator that supplied it, for callers whose garbage
+ * collector owns that memory. The table then borrows the block, takes scratch from the default
+ * allocator, and never calls the caller's again. */
+KEYLINK_API keylink_status keylink_disown(keylink_table* table);
+
+/* ---- Memory, for callers that do not link CUDA ---- */
+
+KEYLINK_API keylink_status keylink_allocate(size_t bytes, keylink_device device, void* stream,
+                                            void** pointer);
+/* Waits for the GPU's running work first. */
+KEYLINK_API void keylink_free(void* pointer, keylink_device device);
+/* Copies items between arrays of one type and length, on any devices, and waits. */
+KEYLINK_API keylink_status keylink_copy_array(const keylink_array* from, const keylink_array* to,
+                                              void* stream);
+/* Waits for the work on a GPU's stream. */
+KEYLINK_API keylink_status keylink_synchronize(keylink_device device, void* stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

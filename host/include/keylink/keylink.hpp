@@ -1,0 +1,8 @@
+// The KeyLink C++ API, which is headers over the C API. Kernels need only
+// <keylink/device/views.hpp>, and run-time compilation is in <keylink/jit.hpp>.
+#pragma once
+
+#include <keylink/factorize.hpp>
+#include <keylink/frozen_map.hpp>
+#include <keylink/index.hpp>
+#include <keylink/index_builder.hpp>

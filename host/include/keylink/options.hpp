@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include <keylink/allocator.hpp>
+#include <keylink/placement.hpp>
+
+namespace keylink {
+
+enum class Layout {
+  automatic = KEYLINK_LAYOUT_AUTO,
+  hashed = KEYLINK_LAYOUT_HASHED,
+  trie = KEYLINK_LAYOUT_TRIE,
+  sorted = KEYLINK_LAYOUT_SORTED,
+};
+
+inline const char* to_string(Layout layout) {
+  constexpr const char* kNames[] = {"auto", "hashed", "trie", "sorted"};
+  return kNames[static_cast<int>(layout)];
+}
+
+/// The fields are those of `keylink_options`.
+struct Options {
+  Device device;  ///< by default, where the keys are
+  Stream stream;
+  Layout layout = Layout::automatic;
+  bool keep_keys = false;             ///< a hashed table stores its keys, for `key_at`
+  bool assume_present = false;        ///< every query is a key, so a hashed table can be smaller
+  std::uint64_t scratch_bytes = 0;    ///< the most scratch a build takes; 0 means 4e9
+  std::vector<std::uint8_t> strides;  ///< forces a trie with these levels
+  Allocator allocator;
+  /// Gets the work done and its total (0 while unknown). Returning false, or throwing, cancels.
+  std::function<bool(std::int64_t done, std::int64_t total)> progress;
+};
+
+namespace detail {
+
+/// Options in their C form. Carries an exception from the progress callback past the C API.
+class Call {
+ public:
+  explicit Call(const Options& from) : progress_(from.progress) {
+    if (from.strides.size() > KEYLINK_MAX_LEVELS) {
+      throw Error(KEYLINK_INVALID_ARGUMENT, "a trie has at most 16 strides");
+    }
+    options_.size = sizeof options_;
+    options_.device = from.device;
+    options_.stream = from.stream.get();
+    options_.allocator = from.allocator;
+    options_.scratch_bytes = from.scratch_bytes;
+    options_.progress = progress_ ? &report : nullptr;
+    options_.progress_context = this;
+    options_.layout = static_cast<std::int32_t>(from.layout);
+    options_.keep_keys = from.keep_keys ? 1 : 0;
+    options_.assume_present = from.assume_present ? 1 : 0;
+    std::copy(from.strides.begin(), from.strides.end(), options_.strides);
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  keylink_options* options() { return &options_; }
+
+  void check(keylink_status status) {
+    if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+    keylink::check(status);
+  }
+
+  /// Runs the body of a callback, and gives the C API its result.
+  template <class Body>
+  static std::int32_t guard(void* call, const Body& body) noexcept {
+    try {
+      return body() ? 0 : 1;
+    } catch (...) {
+      static_cast<Call*>(call)->thrown_ = std::current_exception();
+      return 1;
+    }
+  }
+
+ private:
+  static std::int32_t report(void* call, std::int64_t done, std::int64_t total) noexcept {
+    return guard(call, [&] { return static_cast<Call*>(call)->progress_(done, total); });
+  }
+
+  keylink_options options_{};
+  std::function<bool(std::int64_t, std::int64_t)> progress_;
+  std::exception_ptr thrown_;
+};
+
+}  // namespace detail
+}  // namespace keylink

@@ -1,0 +1,59 @@
+// The boundary of the C API: exceptions become a status and a message.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <sstream>
+#include <string>
+
+#include <keylink/error.hpp>
+
+namespace keylink::host {
+
+/// Throws an `Error` whose message is `parts`, joined.
+template <class... Parts>
+[[noreturn]] void fail(keylink_status status, const Parts&... parts) {
+  std::ostringstream message;
+  (message << ... << parts);
+  throw Error(status, message.str());
+}
+
+/// Records the exception being handled for `keylink_last_error`.
+keylink_status record_current_exception() noexcept;
+
+/// Runs the body of a C function.
+template <class Body>
+keylink_status guard(const Body& body) noexcept {
+  try {
+    body();
+    return KEYLINK_OK;
+  } catch (...) {
+    return record_current_exception();
+  }
+}
+
+template <class T>
+T& required(T* argument, const char* name) {
+  if (argument == nullptr) fail(KEYLINK_INVALID_ARGUMENT, name, " is NULL");
+  return *argument;
+}
+
+/// Reads a struct that begins with its size. Fields that the caller's version lacks are zero, as
+/// all are for NULL. Fields that this version lacks must be zero.
+template <class Sized>
+Sized read_sized(const Sized* from, const char* name) {
+  Sized copy{};
+  if (from == nullptr) return copy;
+  if (from->size < sizeof from->size) {
+    fail(KEYLINK_INVALID_ARGUMENT, name, ".size is ", from->size, "; set it to the struct's size");
+  }
+  const auto* bytes = reinterpret_cast<const char*>(from);
+  const std::size_t known = std::min(from->size, sizeof copy);
+  if (std::any_of(bytes + known, bytes + from->size, [](char byte) { return byte != 0; })) {
+    fail(KEYLINK_INVALID_ARGUMENT, name, " sets a field that KeyLink " KEYLINK_VERSION " lacks");
+  }
+  std::memcpy(&copy, from, known);
+  return copy;
+}
+
+}  // namespace keylink::host
