@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <tuple>
+
+namespace keylink::lto {
+
+struct Version {
+  unsigned major = 0;
+  unsigned minor = 0;
+
+  std::string text() const { return std::to_string(major) + "." + std::to_string(minor); }
+  bool operator<(Version other) const {
+    return std::tie(major, minor) < std::tie(other.major, other.minor);
+  }
+};
+
+/// A shared library of the CUDA toolkit. It stays loaded until the process ends.
+class Library {
+ public:
+  /// Loads `path`, or if that is empty, lib<stem>.so of the CUDA version that KeyLink was built
+  /// with: from the loader's search path, else from that toolkit's folder.
+  Library(const std::string& stem, const std::string& path);
+
+  template <class Function>
+  Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(symbol(name));
+  }
+  const std::string& path() const { return path_; }
+
+ private:
+  void* symbol(const char* name) const;
+
+  std::string stem_;
+  std::string path_;
+  void* handle_ = nullptr;
+};
+
+}  // namespace keylink::lto
+
+/// The function of a `Library` that a CUDA header declares as `name`.
+#define KEYLINK_IMPORT(library, name) (library).function<decltype(name)>(#name)

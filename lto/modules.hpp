@@ -1,0 +1,24 @@
+// The modules of exported functions, in each form.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "nvrtc.hpp"
+
+namespace keylink::lto {
+
+/// The oldest compute capability that KeyLink serves.
+constexpr int kOldestArch = 75;
+
+const std::vector<std::string>& module_names();
+
+/// Throws std::invalid_argument unless `name` is a module's.
+void check_module(const std::string& name);
+/// Throws std::invalid_argument unless `arch` is a compute capability that KeyLink serves.
+void check_arch(int arch);
+
+Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, int arch);
+std::string module_bitcode(const std::string& name);
+
+}  // namespace keylink::lto
