@@ -1,0 +1,54 @@
+// The measurements. Each throws if a result is wrong.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "gpu.hpp"
+#include "report.hpp"
+
+namespace bench {
+
+/// The bounds that a case is held to. Each is on the figure of that name.
+struct Goals {
+  Goal bytes, bytes_per_key, build_ms, build_rate;
+  Goal hit_to_floor, miss_to_floor, hit_to_search, hit_to_prefix, hit_to_cuco;
+  Goal build_to_cuco, jit_to_header;
+};
+
+/// Ascending physics states that fit on the GPU at once.
+struct Basis {
+  std::string name;
+  std::function<Buffer<u64>()> generate;
+  Goals goals;
+};
+
+// ---- Shuffled keys ----
+
+template <class Key>
+void shuffled_case(Result& result, u64 count, const Goals& goals);
+template <class Key>
+void map_case(Result& result, u64 count, const Goals& goals);
+template <class Key>
+void wide_case(Result& result, u64 count, const Goals& goals);
+void present_case(Result& result, u64 count, const Goals& goals);
+void present_from_host_case(Result& result, u64 count, const Goals& goals);
+template <class Key>
+void many_keys_case(Result& result, u64 count);
+void many_queries_case(Result& result, u64 count);
+
+// ---- Ascending keys ----
+
+template <class Key>
+void sorted_case(Result& result, u64 count, const Goals& goals);
+void basis_case(Result& result, const Basis& basis);
+void product_case(Result& result, const Goal& to_prefix, const Goal& to_cuco);
+template <class Key>
+void sector_chunks_case(Result& result, Sector sector, const Goals& goals);
+void sorted_chunks_case(Result& result, u64 count, const Goals& goals);
+void cpu_case(Result& result, Sector sector, const Goal& speedup);
+
+/// Reports the hit rate under the automatic strides, then under many forced ones.
+void sweep_strides(const Basis& basis, const std::function<void(const Result&)>& report);
+
+}  // namespace bench

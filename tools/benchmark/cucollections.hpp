@@ -1,0 +1,26 @@
+// The baseline `cuco::static_map`, at load 0.5, with one thread a query and linear probing.
+// Each figure is the best over buckets of 1, 2 and 4 slots.
+#pragma once
+
+#include "queries.hpp"
+#include "ring_product.hpp"
+
+namespace bench {
+
+/// Without it, the functions below are not defined.
+constexpr bool kHaveCuco = KEYLINK_HAVE_CUCO;
+
+struct CucoFigures {
+  double build_ms;
+  double hits;
+  double misses;
+};
+
+/// The map is from `keys` to `values`, or to their positions if `values` is null.
+template <class Key>
+CucoFigures cuco_figures(const Buffer<Key>& keys, const Key* values, const Queries<Key>& hits,
+                         const Queries<Key>& misses);
+
+double cuco_product_ms(const Buffer<u64>& keys, RingProduct& product);
+
+}  // namespace bench

@@ -1,0 +1,147 @@
+// Cases whose keys are in no order, and so get the hashed layout.
+#include <algorithm>
+
+#include "key_sets.hpp"
+#include "lookups.hpp"
+#include "measure.hpp"
+#include "searches.hpp"
+
+namespace bench {
+namespace {
+
+constexpr u64 kCheckedAtOnce = u64{1} << 28;
+
+template <class Key>
+void require_every_key(const keylink::Index<Key>& index, u64 count) {
+  for (u64 first = 0; first < count; first += kCheckedAtOnce) {
+    const auto chunk = shuffled_keys<Key>(std::min(kCheckedAtOnce, count - first), first);
+    require_positions(index.raw_view(), chunk, first);
+  }
+}
+
+keylink::Options assuming_present() {
+  keylink::Options options;
+  options.device = keylink::Device::cuda();
+  options.assume_present = true;
+  return options;
+}
+
+}  // namespace
+
+template <class Key>
+void shuffled_case(Result& result, u64 count, const Goals& goals) {
+  const auto hits = shuffled_hits<Key>(count);
+  double linked = 0;
+  Rates rates{};
+  {
+    const auto keys = shuffled_keys<Key>(count);
+    {
+      const auto built = show_index(result, goals, keys);
+      const keylink_view& view = built.table.raw_view();
+      rates = {built.table.nbytes(), built.warm_ms, index_rate(view, hits),
+               index_rate(view, shuffled_misses<Key>(count))};
+      linked = linked_rate(view, hits);
+    }
+    show_against_floor(result, goals, rates, hits);
+    show_against_cuco<Key>(result, goals, rates, keys, nullptr, hits);
+  }
+  result.show("jit/header", linked / rates.hits, goals.jit_to_header);
+
+  const auto sorted = sorted_keys<Key>(count);
+  const Searches searches = search_rates(sorted, hits_among(sorted));
+  result.show("search", searches.binary);
+  result.show("prefix", searches.prefix);
+}
+
+template <class Key>
+void map_case(Result& result, u64 count, const Goals& goals) {
+  const auto keys = shuffled_keys<Key>(count);
+  const auto values = shuffled_keys<Key>(count, 2 * count);
+  auto hits = shuffled_hits<Key>(count);
+  expect_values(hits, values);
+  Rates rates{};
+  {
+    const auto built = show_build(
+        result, goals, [&] { return keylink::FrozenMap<Key, Key>(span(keys), span(values)); });
+    const keylink_view& view = built.table.raw_view();
+    rates = {built.table.nbytes(), built.warm_ms, map_rate(view, hits),
+             map_rate(view, shuffled_misses<Key>(count))};
+  }
+  show_against_floor(result, goals, rates, hits);
+  show_against_cuco(result, goals, rates, keys, values.data(), hits);
+}
+
+template <class Key>
+void wide_case(Result& result, u64 count, const Goals& goals) {
+  Rates rates{};
+  {
+    const auto built = show_index(result, goals, shuffled_keys<Key>(count));
+    const keylink_view& view = built.table.raw_view();
+    rates = {built.table.nbytes(), built.warm_ms, index_rate(view, shuffled_hits<Key>(count)),
+             index_rate(view, shuffled_misses<Key>(count))};
+  }
+  show_against_floor(result, goals, rates, shuffled_hits<Key>(count));
+}
+
+void present_case(Result& result, u64 count, const Goals& goals) {
+  const auto hits = shuffled_hits<u64>(count);
+  Rates rates{};
+  {
+    const auto built = show_index(result, goals, shuffled_keys<u64>(count), assuming_present());
+    require_every_key(built.table, count);
+    rates = {built.table.nbytes(), built.warm_ms, index_rate(built.table.raw_view(), hits), {}};
+  }
+  show_against_floor(result, goals, rates, hits);
+}
+
+void present_from_host_case(Result& result, u64 count, const Goals& goals) {
+  Rates rates{};
+  {
+    const keylink::Array<u64> keys(count, keylink::Device::cpu());
+    u64* out = keys.data();
+#pragma omp parallel for
+    for (u64 i = 0; i < count; ++i) out[i] = shuffled_key<u64>(i);
+
+    std::optional<keylink::Index<u64>> index;
+    const double ms = wall_ms([&] { index.emplace(keys, assuming_present()); });
+    show_table(result, *index, goals);
+    result.show("first_ms", ms);
+    show_peak(result);
+    require_every_key(*index, count);
+    rates = {index->nbytes(), ms, index_rate(index->raw_view(), shuffled_hits<u64>(count)), {}};
+  }
+  show_against_floor(result, goals, rates, shuffled_hits<u64>(count));
+}
+
+template <class Key>
+void many_keys_case(Result& result, u64 count) {
+  const keylink::Index<Key> index(span(shuffled_keys<Key>(count)));
+  show_table(result, index, {});
+  show_peak(result);
+  require_every_key(index, count);
+  result.show("found", double(count));
+  result.show("miss", index_rate(index.raw_view(), shuffled_misses<Key>(count)));
+}
+
+void many_queries_case(Result& result, u64 count) {
+  constexpr u64 kKeys = 1'000'000;
+  const keylink::Index<u32> index(span(shuffled_keys<u32>(kKeys)));
+  const auto queries = shuffled_queries<u32>(kKeys, 0, 2 * kKeys, count);
+  const double rate = checked_rate("bulk find", queries.expected, [&](u32* results) {
+    auto* positions = reinterpret_cast<std::int32_t*>(results);
+    index.find(span(queries.keys), keylink::device_span(positions, count));
+  });
+  result.show("queries", double(count));
+  result.show("rate", rate);
+}
+
+template void shuffled_case<u32>(Result&, u64, const Goals&);
+template void shuffled_case<u64>(Result&, u64, const Goals&);
+template void map_case<u32>(Result&, u64, const Goals&);
+template void map_case<u64>(Result&, u64, const Goals&);
+template void wide_case<u128>(Result&, u64, const Goals&);
+template void wide_case<Row12>(Result&, u64, const Goals&);
+template void many_keys_case<u32>(Result&, u64);
+template void many_keys_case<u64>(Result&, u64);
+
+}  // namespace bench
