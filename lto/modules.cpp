@@ -37,10 +37,13 @@ void check_arch(int arch) {
 }
 
 Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, int arch) {
-  const Source source{"keylink_" + name + ".cu",
-                      self_contained("exports/module.hpp"),
-                      {"-std=c++17", "-DKEYLINK_MODULE_" + name + "=KEYLINK_CHOSEN"},
-                      {}};
+  // Diagnostic 177 is for unused functions, which every module has.
+  Source source{
+      "keylink_" + name + ".cu",
+      self_contained("exports/module.hpp"),
+      {"-std=c++17", "-diag-suppress=177", "-DKEYLINK_MODULE_" + name + "=KEYLINK_CHOSEN"},
+      {}};
+  if (form == Form::ptx) source.options.emplace_back("-DKEYLINK_AS_PTX");
   return nvrtc.compile(source, form, arch);
 }
 

@@ -12,7 +12,7 @@
 namespace keylink::lto {
 namespace {
 
-/// Link-time optimisation would discard the debug information.
+/// Linking PTX leaves a kernel that was compiled for debugging as it is.
 Form default_form(const Source& source) {
   const bool debug = std::any_of(
       source.options.begin(), source.options.end(),

@@ -3,7 +3,10 @@
 #define KEYLINK_NO_DECLARATIONS
 #include <keylink/exports.h>
 
+// With internal linkage, not even a constant is shared with another module or with the caller.
+namespace {
 #include "operations.hpp"
+}  // namespace
 
 using keylink::device::i64;
 using keylink::device::u64;

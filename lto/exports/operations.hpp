@@ -4,6 +4,14 @@
 
 #include <keylink/device/lookup.hpp>
 
+// PTX is never inlined into its caller, and its linker assembles every function, used or not. So
+// there the exports share one copy of the lookup, which links several times faster.
+#ifdef KEYLINK_AS_PTX
+#define KEYLINK_SHARED __host__ __device__ __noinline__
+#else
+#define KEYLINK_SHARED KEYLINK_FN
+#endif
+
 namespace keylink::exported {
 
 using device::Common;
@@ -14,14 +22,22 @@ using device::u128;
 using device::u32;
 using device::u64;
 
+KEYLINK_SHARED Match look_up(const keylink_view& view, Integer query) {
+  return device::lookup(view, query);
+}
+
+KEYLINK_SHARED Integer any_key_at(const keylink_view& view, i64 position) {
+  return device::key_at<u128>(view, u64(position));
+}
+
 template <class T>
 KEYLINK_FN Match match_integer(const keylink_view& view, T key) {
-  return device::lookup(view, Integer::from(key));
+  return look_up(view, Integer::from(key));
 }
 
 template <class High>
 KEYLINK_FN Match match_pair(const keylink_view& view, u64 low, High high) {
-  return device::lookup(view, Integer::from_word(u128{low, u64(high)}, device::kIsSigned<High>));
+  return look_up(view, Integer::from_word(u128{low, u64(high)}, device::kIsSigned<High>));
 }
 
 /// Traps on a map, whose matches may carry values in place of positions.
@@ -40,7 +56,7 @@ KEYLINK_FN u64 address_or_zero(const keylink_view& view, Match match) {
 
 template <class T>
 KEYLINK_FN T integer_at(const keylink_view& view, i64 position) {
-  const Integer key = device::key_at<u128>(view, u64(position));
+  const Integer key = any_key_at(view, position);
   const Integer held = Integer::from(T(key.bits.low));
   if (held.bits != key.bits || held.negative != key.negative) device::trap();
   return T(key.bits.low);
@@ -48,7 +64,7 @@ KEYLINK_FN T integer_at(const keylink_view& view, i64 position) {
 
 template <class High>
 KEYLINK_FN void pair_at(const keylink_view& view, i64 position, void* out) {
-  const Integer key = device::key_at<u128>(view, u64(position));
+  const Integer key = any_key_at(view, position);
   if (!key.fits<u128>(device::kIsSigned<High>)) device::trap();
   device::copy_bytes(out, &key.bits, sizeof key.bits);
 }
