@@ -5,6 +5,7 @@
 #include <cuda/iterator>
 
 #include "kernels.cuh"
+#include "key_sets.hpp"
 #include "timing.hpp"
 
 namespace bench {
@@ -21,11 +22,8 @@ using Map =
 template <class Key>
 struct PairAt {
   const Key* keys;
-  const Key* values;
 
-  __host__ __device__ cuco::pair<Key, Key> operator()(i64 i) const {
-    return {keys[i], values != nullptr ? values[i] : Key(i)};
-  }
+  __host__ __device__ cuco::pair<Key, Key> operator()(i64 i) const { return {keys[i], Key(i)}; }
 };
 
 template <class Ref>
@@ -34,7 +32,7 @@ struct Finder {
 
   __device__ i64 find(typename Ref::key_type key) const {
     const auto slot = map.find(key);
-    return slot == map.end() ? -1 : i64{fold(slot->second)};
+    return slot == map.end() ? -1 : i64{u32(slot->second)};
   }
 };
 
@@ -44,20 +42,19 @@ Finder<Ref> finder(Ref map) {
 }
 
 template <int kBucket, class Key>
-std::unique_ptr<Map<Key, kBucket>> build(const Buffer<Key>& keys, const Key* values) {
+std::unique_ptr<Map<Key, kBucket>> build(const Buffer<Key>& keys) {
   auto map = std::make_unique<Map<Key, kBucket>>(2 * keys.size(), cuco::empty_key<Key>{~Key{0}},
                                                  cuco::empty_value<Key>{~Key{0}});
-  const cuda::transform_iterator pairs(cuda::counting_iterator<i64>(0),
-                                       PairAt<Key>{keys.data(), values});
+  const cuda::transform_iterator pairs(cuda::counting_iterator<i64>(0), PairAt<Key>{keys.data()});
   map->insert_async(pairs, pairs + keys.size());
   check(cudaDeviceSynchronize());
   return map;
 }
 
 template <int kBucket, class Key>
-CucoFigures figures_with(const Buffer<Key>& keys, const Key* values, const Queries<Key>& hits,
+CucoFigures figures_with(const Buffer<Key>& keys, const Queries<Key>& hits,
                          const Queries<Key>& misses) {
-  const auto built = time_builds([&] { return build<kBucket>(keys, values); });
+  const auto built = time_builds([&] { return build<kBucket>(keys); });
   const auto table = finder(built.table->ref(cuco::find));
   return {built.warm_ms, find_rate("cuCollections", table, hits),
           find_rate("cuCollections", table, misses)};
@@ -65,7 +62,7 @@ CucoFigures figures_with(const Buffer<Key>& keys, const Key* values, const Queri
 
 template <int kBucket>
 double product_with(const Buffer<u64>& keys, RingProduct& product) {
-  const auto map = build<kBucket, u64>(keys, nullptr);
+  const auto map = build<kBucket>(keys);
   return product_ms("cuCollections", finder(map->ref(cuco::find)), StoredStates{keys.data()},
                     product);
 }
@@ -73,11 +70,13 @@ double product_with(const Buffer<u64>& keys, RingProduct& product) {
 }  // namespace
 
 template <class Key>
-CucoFigures cuco_figures(const Buffer<Key>& keys, const Key* values, const Queries<Key>& hits,
-                         const Queries<Key>& misses) {
-  CucoFigures best = figures_with<1>(keys, values, hits, misses);
+CucoFigures cuco_figures(u64 count) {
+  const auto keys = shuffled_keys<Key>(count);
+  const auto hits = shuffled_hits<Key>(count);
+  const auto misses = shuffled_misses<Key>(count);
+  CucoFigures best = figures_with<1>(keys, hits, misses);
   for (const auto measure : {&figures_with<2, Key>, &figures_with<4, Key>}) {
-    const CucoFigures other = measure(keys, values, hits, misses);
+    const CucoFigures other = measure(keys, hits, misses);
     best = {std::min(best.build_ms, other.build_ms), std::max(best.hits, other.hits),
             std::max(best.misses, other.misses)};
   }
@@ -89,9 +88,7 @@ double cuco_product_ms(const Buffer<u64>& keys, RingProduct& product) {
                    product_with<4>(keys, product)});
 }
 
-template CucoFigures cuco_figures(const Buffer<u32>&, const u32*, const Queries<u32>&,
-                                  const Queries<u32>&);
-template CucoFigures cuco_figures(const Buffer<u64>&, const u64*, const Queries<u64>&,
-                                  const Queries<u64>&);
+template CucoFigures cuco_figures<u32>(u64);
+template CucoFigures cuco_figures<u64>(u64);
 
 }  // namespace bench

@@ -16,10 +16,9 @@ struct CucoFigures {
   double misses;
 };
 
-/// The map is from `keys` to `values`, or to their positions if `values` is null.
+/// For the map from the first `count` shuffled keys to their positions.
 template <class Key>
-CucoFigures cuco_figures(const Buffer<Key>& keys, const Key* values, const Queries<Key>& hits,
-                         const Queries<Key>& misses);
+CucoFigures cuco_figures(u64 count);
 
 double cuco_product_ms(const Buffer<u64>& keys, RingProduct& product);
 

@@ -59,8 +59,8 @@ BENCH_FN u32 fold(u64 word) { return u32(word ^ word >> 32); }
 struct Sector {
   int bits, ones, sum;
 
-  BENCH_FN int weight(int bit) const { return sum == 0 ? 0 : bit; }
-  BENCH_FN int cell(int bit, int left, int rest) const {
+  [[nodiscard]] BENCH_FN int weight(int bit) const { return sum == 0 ? 0 : bit; }
+  [[nodiscard]] BENCH_FN int cell(int bit, int left, int rest) const {
     return (bit * (ones + 1) + left) * (sum + 1) + rest;
   }
 

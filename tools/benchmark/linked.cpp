@@ -41,7 +41,7 @@ cudaKernel_t load_kernel(int key_bits) {
 template <class Key>
 double linked_rate(const keylink_view& index, const Queries<Key>& queries) {
   static cudaKernel_t kernel = load_kernel(8 * sizeof(Key));
-  return checked_rate("the linked kernel", queries.expected, [&](u32* results) {
+  return checked_rate("the linked kernel", queries.expected, [&](void* results) {
     keylink_view view = index;
     const Key* keys = queries.keys.data();
     std::array<void*, 3> arguments{&view, &keys, &results};

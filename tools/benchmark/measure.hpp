@@ -1,6 +1,9 @@
 // The steps that cases share.
 #pragma once
 
+#include <map>
+#include <optional>
+
 #include <keylink/keylink.hpp>
 
 #include "cases.hpp"
@@ -69,11 +72,13 @@ void show_against_floor(Result& result, const Goals& goals, const Rates& rates,
   result.show("miss/floor", *rates.misses / floor, goals.miss_to_floor);
 }
 
+/// The shuffled, sorted and map cases of one size have one set of keys, and share this baseline.
 template <class Key>
-void show_against_cuco(Result& result, const Goals& goals, const Rates& rates,
-                       const Buffer<Key>& keys, const Key* values, const Queries<Key>& hits) {
+void show_against_cuco(Result& result, const Goals& goals, const Rates& rates, u64 count) {
   if constexpr (kHaveCuco) {
-    const CucoFigures cuco = cuco_figures(keys, values, hits, shuffled_misses<Key>(keys.size()));
+    static std::map<u64, CucoFigures> measured;
+    if (measured.count(count) == 0) measured.emplace(count, cuco_figures<Key>(count));
+    const CucoFigures& cuco = measured.at(count);
     result.record("cuco_hit", cuco.hits);
     result.record("cuco_miss", cuco.misses);
     result.record("cuco_build_ms", cuco.build_ms);

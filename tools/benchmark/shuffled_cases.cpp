@@ -34,17 +34,14 @@ void shuffled_case(Result& result, u64 count, const Goals& goals) {
   double linked = 0;
   Rates rates{};
   {
-    const auto keys = shuffled_keys<Key>(count);
-    {
-      const auto built = show_index(result, goals, keys);
-      const keylink_view& view = built.table.raw_view();
-      rates = {built.table.nbytes(), built.warm_ms, index_rate(view, hits),
-               index_rate(view, shuffled_misses<Key>(count))};
-      linked = linked_rate(view, hits);
-    }
-    show_against_floor(result, goals, rates, hits);
-    show_against_cuco<Key>(result, goals, rates, keys, nullptr, hits);
+    const auto built = show_index(result, goals, shuffled_keys<Key>(count));
+    const keylink_view& view = built.table.raw_view();
+    rates = {built.table.nbytes(), built.warm_ms, index_rate(view, hits),
+             index_rate(view, shuffled_misses<Key>(count))};
+    linked = linked_rate(view, hits);
   }
+  show_against_floor(result, goals, rates, hits);
+  show_against_cuco<Key>(result, goals, rates, count);
   result.show("jit/header", linked / rates.hits, goals.jit_to_header);
 
   const auto sorted = sorted_keys<Key>(count);
@@ -68,7 +65,7 @@ void map_case(Result& result, u64 count, const Goals& goals) {
              map_rate(view, shuffled_misses<Key>(count))};
   }
   show_against_floor(result, goals, rates, hits);
-  show_against_cuco(result, goals, rates, keys, values.data(), hits);
+  show_against_cuco<Key>(result, goals, rates, count);
 }
 
 template <class Key>

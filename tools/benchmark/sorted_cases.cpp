@@ -39,7 +39,7 @@ void sorted_case(Result& result, u64 count, const Goals& goals) {
   }
   show_against_floor(result, goals, rates, hits);
   show_against_searches(result, goals, rates.hits, keys, hits);
-  show_against_cuco<Key>(result, goals, rates, keys, nullptr, hits);
+  show_against_cuco<Key>(result, goals, rates, count);
 }
 
 void basis_case(Result& result, const Basis& basis) {
