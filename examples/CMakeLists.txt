@@ -1,0 +1,17 @@
+if(KEYLINK_BUILD_TESTS)
+  enable_testing()
+endif()
+
+function(keylink_example name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE keylink::keylink ${ARGN})
+  if(KEYLINK_BUILD_TESTS)
+    add_test(NAME example.${name} COMMAND ${name})
+  endif()
+endfunction()
+
+keylink_example(c_api c_api.c)
+keylink_example(factorize factorize.cpp)
+keylink_example(cuda_kernel cuda_kernel.cu)
+keylink_example(nvrtc_kernel nvrtc_kernel.cpp CUDA::cudart_static)
+keylink_example(heisenberg_ring heisenberg_ring/main.cpp CUDA::cudart_static OpenMP::OpenMP_CXX)
