@@ -1,0 +1,26 @@
+// Integers as text, from -2^127 to 2^128 - 1.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <keylink/keylink.h>
+
+namespace keylink::cli {
+
+struct Integer {
+  __uint128_t bits = 0;  // two's complement
+  bool negative = false;
+
+  /// Reads decimal, 0x or 0b digits after an optional sign. Throws an `InputError` otherwise.
+  static Integer parse(std::string_view text);
+  /// Reads a native scalar of an integer type.
+  static Integer load(const char* from, keylink_dtype type);
+
+  /// Whether a scalar of the integer type can hold the value.
+  bool fits(keylink_dtype type) const;
+  void store(char* to, keylink_dtype type) const;
+  std::string text() const;
+};
+
+}  // namespace keylink::cli
