@@ -1,0 +1,147 @@
+#include "command.hpp"
+
+#include <cmath>
+#include <cstdint>
+
+#include <keylink/jit.hpp>
+#include <keylink/placement.hpp>
+
+#include "quote.hpp"
+#include "samples.hpp"
+
+namespace {
+
+TEST_F(Command, BuildsDescribesAndFinds) {
+  write("keys.txt", "42\n18446744073709551615\n0\n");
+  const std::string built = output({"build", "keys.txt", "-o", "t"});
+  EXPECT_EQ(output({"info", "t"}), built);
+  for (const char* fact : {"keys              3\n", "key type          uint64\n",
+                           "layout            hashed\n", "bytes per key", "reads per lookup"}) {
+    expect_in(built, fact);
+  }
+  EXPECT_EQ(output({"find", "t", "0x2a", "0", "-1", "0xffffffffffffffff", "0x1000000000000002a"}),
+            "42\t0\n0\t2\n-1\t-1\n18446744073709551615\t1\n18446744073709551658\t-1\n");
+  EXPECT_EQ(output({"find", "--json", "t", "42", "7"}), R"({"assume_present": false, "results": [
+  {"key": 42, "position": 0},
+  {"key": 7, "position": -1}
+]}
+)");
+  EXPECT_EQ(output({"find", "t", "--queries", "-"}, "0\n-5\n"), "0\t2\n-5\t-1\n");
+}
+
+TEST_F(Command, EveryFormatGivesTheSameTable) {
+  write("keys.bin", bytes_of<std::int16_t>({258, -3, 9}));
+  write("little.npy", npy("<i2", "(3,)", read("keys.bin")));
+  write("big.npy", npy(">i2", "(3,)", std::string("\x01\x02\xff\xfd\x00\x09", 6)));
+  output({"build", "-", "--dtype=int16", "-o", "text"}, "258\n-3\n9");
+  output({"build", "keys.bin", "--dtype", "int16", "-o", "raw"});
+  output({"build", "little.npy", "-o", "little"});
+  output({"build", "big.npy", "-o", "big"});
+  for (const char* table : {"raw", "little", "big"}) EXPECT_EQ(read(table), read("text")) << table;
+  EXPECT_EQ(output({"find", "text", "--queries", "big.npy"}), "258\t0\n-3\t1\n9\t2\n");
+}
+
+TEST_F(Command, FindsRows) {
+  write("rows.npy", npy("<i4", "(2, 3)", bytes_of<std::int32_t>({1, -4, 2, 5, 3, 6}), "True"));
+  expect_in(output({"build", "rows.npy", "-o", "t"}), "int32[3]");
+  EXPECT_EQ(output({"find", "t", "-4,5,6", "1, 2, 3", "1,2,4", "1,2,4294967299"}),
+            "[-4,5,6]\t1\n[1,2,3]\t0\n[1,2,4]\t-1\n[1,2,4294967299]\t-1\n");
+  write("big.npy", npy(">i4", "(1, 3)", std::string("\0\0\0\1\0\0\0\2\0\0\0\3", 12)));
+  EXPECT_EQ(output({"find", "t", "--queries", "big.npy"}), "[1,2,3]\t0\n");
+  expect_failure({"find", "t", "1,2"}, 1, "not a row of 3 integers");
+}
+
+TEST_F(Command, BuildsMaps) {
+  write("keys.txt", "5\n9\n7");
+  write("values.npy", npy("<f8", "(3,)", bytes_of<double>({0.1, INFINITY, 0})));
+  expect_in(output({"build", "keys.txt", "--values", "values.npy", "-o", "t"}), "FrozenMap");
+  EXPECT_EQ(output({"find", "t", "5", "9", "7", "8"}), "5\t0.1\n9\t\"inf\"\n7\t0\n8\tnull\n");
+
+  write("values", bytes_of<float>({1, 2, 3, 4, 5, -6}));
+  output({"build", "keys.txt", "--values", "values", "--values-format", "raw", "--values-dtype",
+          "complex64", "--assume-present", "-o", "t"});
+  const Result result = run({"find", "t", "7"});
+  EXPECT_EQ(result.out, "7\t[5,-6]\n");
+  expect_in(result.err, "absent one may seem present");
+}
+
+TEST_F(Command, PassesOnBuildOptions) {
+  write("keys.txt", "1\n2\n3\n");
+  expect_in(output({"build", "keys.txt", "-o", "t", "--layout", "trie"}), "strides");
+  const std::string json = output(
+      {"build", "keys.txt", "-o", "a\"b\\c\n\xff", "--json", "--layout=hashed", "--keep-keys"});
+  expect_in(json, R"({"file": "a\"b\\c\u000a\ufffd", "kind": "Index", "keys": 3,)");
+  expect_in(json, R"("layout": "hashed")");
+  expect_in(json, R"("has_keys": true)");
+  write("empty.txt", "");
+  expect_in(output({"build", "empty.txt", "-o", "t", "--json"}), R"("keys": 0)");
+  EXPECT_EQ(output({"find", "t", "0"}), "0\t-1\n");
+}
+
+TEST_F(Command, BuildsTheSameTableOnTheGpu) {
+  if (keylink::gpu_count() == 0) GTEST_SKIP() << "no GPU";
+  write("keys.txt", "5\n9\n7");
+  output({"build", "keys.txt", "-o", "cpu"});
+  output({"build", "keys.txt", "-o", "gpu", "--device", "cuda"});
+  EXPECT_EQ(read("gpu"), read("cpu"));
+  EXPECT_EQ(output({"find", "gpu", "--device", "cuda:0", "7", "8"}), "7\t2\n8\t-1\n");
+}
+
+TEST_F(Command, NamesBadInput) {
+  write("twice.txt", "7\n\n3\n0x7\n");
+  expect_failure({"build", "twice.txt", "-o", "t"}, 1,
+                 "twice.txt: duplicate key 7 at positions 0 and 2 (lines 1 and 4)");
+  write("words.txt", "1\nkey\n");
+  expect_failure({"build", "words.txt", "-o", "t"}, 1, "words.txt: line 2: \"key\"");
+  write("odd.bin", "12345");
+  expect_failure({"build", "odd.bin", "--dtype", "uint32", "-o", "t"}, 1, "odd.bin: its 5 bytes");
+  write("floats.npy", npy("<f4", "(1,)", "1234"));
+  expect_failure({"build", "floats.npy", "-o", "t"}, 1, "float");
+  expect_failure({"build", "floats.npy", "--dtype", "int32", "-o", "t"}, 1, "float32, not int32");
+  expect_failure({"build", "absent.txt", "-o", "t"}, 1, "absent.txt: cannot be read");
+  expect_failure({"build", ".", "-o", "t"}, 1, ".: cannot be read");
+  expect_failure({"info", "words.txt"}, 1, "words.txt");
+  EXPECT_FALSE(std::filesystem::exists("t"));
+}
+
+TEST_F(Command, NamesAWrongCommandLine) {
+  write("k.txt", "1");
+  expect_failure({}, 2, "give a command");
+  expect_failure({"make"}, 2, "unknown command \"make\"");
+  expect_failure({"build", "k.txt"}, 2, "--output is required");
+  expect_failure({"build", "k.txt", "-o", "--json"}, 2, "--output needs a value");
+  expect_failure({"build", "k.txt", "-o", "./k.txt"}, 2, "would replace the input");
+  expect_failure({"build", "k.txt", "-o", "t", "--fast"}, 2, "unknown option \"--fast\"");
+  expect_failure({"build", "k.txt", "-o", "t", "--layout", "tree"}, 2, "auto, hashed, trie");
+  expect_failure({"build", "k.txt", "-o", "t", "--device", "gpu"}, 2, "cpu, cuda or cuda:N");
+  expect_failure({"build", "k.txt", "-o", "t", "--dtype", "uint24"}, 2, "such as uint64");
+  expect_failure({"build", "k.bin", "-o", "t"}, 2, "needs --dtype");
+  expect_failure({"find", "t"}, 2, "either keys or --queries");
+  expect_failure({"emit", "--format", "ptx"}, 2, "--key-bits is required");
+  expect_failure({"emit", "--format", "ltoir", "--key-bits", "64"}, 2, "--output is required");
+  expect_in(output({"--help"}), "emit");
+  expect_in(output({"build", "--help"}), "--assume-present");
+}
+
+TEST_F(Command, EmitsDeviceCode) {
+  namespace jit = keylink::jit;
+  output({"emit", "--format", "bitcode", "--kind", "map", "--key-bits", "32", "-o", "m.bc"});
+  EXPECT_EQ(read("m.bc"), jit::emit("map_32", jit::Format::bitcode));
+  expect_in(output({"emit", "--format", "ltoir", "--key-bits", "64", "-o", "i.ltoir", "--json"}),
+            R"("module": "index_64")");
+  expect_in(output({"emit", "--format", "ptx", "--key-bits", "row", "--arch", "80"}),
+            ".target sm_80");
+  EXPECT_EQ(output({"emit", "--format", "header"}), jit::header());
+  expect_failure({"emit", "--format", "ptx", "--key-bits", "48"}, 1, "no module \"index_48\"");
+  expect_failure({"emit", "--format", "source", "-o", "no/such"}, 1, "no/such: cannot be written");
+}
+
+TEST(Json, KeepsUtf8AndReplacesTheRest) {
+  using keylink::cli::json_string;
+  EXPECT_EQ(json_string("é€😀"), "\"é€😀\"");
+  EXPECT_EQ(json_string("\xe2\x82"), R"("\ufffd\ufffd")");
+  EXPECT_EQ(json_string("\xed\xa0\x80"), R"("\ufffd\ufffd\ufffd")");
+  EXPECT_EQ(json_string("\xe0\x80\x80"), R"("\ufffd\ufffd\ufffd")");
+}
+
+}  // namespace

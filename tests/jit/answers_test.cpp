@@ -1,0 +1,233 @@
+// Every route to the lookups gives the answers of the bulk calls.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <random>
+#include <set>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <keylink/keylink.hpp>
+
+#include "runner.hpp"
+#include "sources.hpp"
+
+namespace {
+
+using keylink::Layout;
+using keylink::device::kIsInteger;
+using std::int64_t;
+using std::uint64_t;
+using Large = std::array<uint64_t, 3>;
+using Words = std::vector<uint64_t>;
+
+constexpr std::size_t kKeys = 5000;
+
+template <class T>
+T random_bits(std::mt19937_64& random) {
+  std::array<uint64_t, 5> words{};
+  std::generate(words.begin(), words.end(), std::ref(random));
+  T value;
+  std::memcpy(&value, words.data(), sizeof value);
+  return value;
+}
+
+/// Random keys. A quarter of the integers are small, so that narrow queries find some. Those for a
+/// trie are dense, and negative or at the top of their range.
+template <class Key>
+std::vector<Key> make_keys(Layout layout, std::mt19937_64& random) {
+  std::set<Key> distinct;
+  while (distinct.size() < kKeys) {
+    Key key = random_bits<Key>(random);
+    if constexpr (kIsInteger<Key>) {
+      if (layout == Layout::trie || random() % 4 == 0) key = Key(key % 16384);
+      if (layout == Layout::trie) key = Key(key | ~Key{16383});
+    }
+    distinct.insert(key);
+  }
+  std::vector<Key> keys(distinct.begin(), distinct.end());
+  if (layout == Layout::hashed) std::shuffle(keys.begin(), keys.end(), random);
+  return keys;
+}
+
+/// Each key, converted as C++ does, and a copy with one bit flipped.
+template <class Query, class Key>
+std::vector<Query> make_queries(const std::vector<Key>& keys, std::mt19937_64& random) {
+  std::vector<Query> queries;
+  for (const Key& key : keys) {
+    queries.insert(queries.end(), 2, Query(key));
+    reinterpret_cast<unsigned char*>(&queries.back())[random() % sizeof(Query)] ^= 1U
+                                                                                   << random() % 8;
+  }
+  return queries;
+}
+
+template <class Query>
+struct Answers {
+  std::vector<Query> queries;
+  Words positions, found, small, medium, last_words;
+  // The keys that were found are ones that the query type can hold, so key_at may be asked for
+  // them.
+  std::vector<int64_t> hits;
+  std::vector<Query> hit_keys;
+};
+
+/// An index and maps with values of 2, 8 and 24 bytes, on one set of keys.
+template <class Key>
+class Tables {
+ public:
+  Tables(const Runner& runner, Layout layout)
+      : runner_(runner),
+        keys_(make_keys<Key>(layout, random_)),
+        index_(keys_, options(layout)),
+        small_(keys_, values<std::uint16_t>(), options(layout)),
+        medium_(keys_, values<uint64_t>(), options(layout)),
+        large_(keys_, values<Large>(), options(layout)) {}
+
+  template <class Query>
+  void compare(const std::string& suffix) {
+    // A typed view takes its own key type.
+    if (runner_.route() == Route::header && !std::is_same_v<Query, Key>) return;
+    const auto expected = bulk_answers<Query>();
+    for (const std::string& name : {suffix, "block_" + suffix}) {
+      SCOPED_TRACE("queries " + name);
+      if (runner_.has("index_" + name)) compare_index("index_" + name, expected);
+      if (runner_.has("map_" + name)) compare_map("map_" + name, expected);
+    }
+  }
+
+ private:
+  keylink::Options options(Layout layout) const {
+    keylink::Options options;
+    options.device = runner_.device();
+    options.layout = layout;
+    options.keep_keys = true;
+    return options;
+  }
+
+  template <class Value>
+  std::vector<Value> values() {
+    std::vector<Value> values(kKeys);
+    for (Value& value : values) value = random_bits<Value>(random_);
+    return values;
+  }
+
+  template <class Query>
+  Answers<Query> bulk_answers() {
+    Answers<Query> answers;
+    answers.queries = make_queries<Query>(keys_, random_);
+    const std::vector<int64_t> positions = index_.find(answers.queries);
+    const auto small = small_.get(answers.queries, 0);
+    const auto large = large_.get(answers.queries, Large{0, 0, kFallback});
+    answers.medium = medium_.get(answers.queries, kFallback);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const bool found = positions[i] >= 0;
+      answers.positions.push_back(positions[i]);
+      answers.found.push_back(found ? 1 : 0);
+      answers.small.push_back(found ? small[i] : kFallback);
+      answers.last_words.push_back(large[i][2]);
+      if (!found) continue;
+      answers.hits.push_back(positions[i]);
+      answers.hit_keys.push_back(answers.queries[i]);
+    }
+    if constexpr (std::is_same_v<Query, Key>) {
+      EXPECT_GE(answers.hits.size(), kKeys);
+      EXPECT_LT(answers.hits.size(), 2 * kKeys);
+    }
+    return answers;
+  }
+
+  template <class Query>
+  void compare_index(const std::string& kernel, const Answers<Query>& expected) const {
+    EXPECT_EQ(runner_.run<uint64_t>(kernel, index_, kLookUp, expected.queries), expected.positions);
+    EXPECT_EQ(runner_.run<uint64_t>(kernel, index_, kContains, expected.queries), expected.found);
+    EXPECT_TRUE(runner_.run<Query>(kernel, index_, kKeyAt, expected.hits) == expected.hit_keys);
+  }
+
+  template <class Query>
+  void compare_map(const std::string& kernel, const Answers<Query>& expected) const {
+    const auto run = [&](const keylink::Table& table, Operation operation) {
+      return runner_.run<uint64_t>(kernel, table, operation, expected.queries);
+    };
+    EXPECT_EQ(run(small_, kLookUp), expected.small);
+    EXPECT_EQ(run(medium_, kLookUp), expected.medium);
+    EXPECT_EQ(run(medium_, kContains), expected.found);
+    EXPECT_EQ(run(large_, kLastWord), expected.last_words);
+    EXPECT_TRUE(runner_.run<Query>(kernel, medium_, kKeyAt, expected.hits) == expected.hit_keys);
+  }
+
+  const Runner& runner_;
+  std::mt19937_64 random_{sizeof(Key)};
+  std::vector<Key> keys_;
+  keylink::Index<Key> index_;
+  keylink::FrozenMap<Key, std::uint16_t> small_;
+  keylink::FrozenMap<Key, uint64_t> medium_;
+  keylink::FrozenMap<Key, Large> large_;
+};
+
+template <class Key>
+void compare_integers(const Runner& runner, const std::string& name) {
+  for (const Layout layout : {Layout::hashed, Layout::trie, Layout::sorted}) {
+    SCOPED_TRACE("keys " + name + ", layout " + to_string(layout));
+    Tables<Key> tables(runner, layout);
+    tables.template compare<std::uint32_t>("u32");
+    tables.template compare<std::int32_t>("i32");
+    tables.template compare<uint64_t>("u64");
+    tables.template compare<int64_t>("i64");
+    tables.template compare<__uint128_t>("u128");
+    tables.template compare<__int128_t>("i128");
+  }
+}
+
+template <class Row>
+void compare_rows(const Runner& runner) {
+  Tables<Row>(runner, Layout::hashed).template compare<Row>("row" + std::to_string(sizeof(Row)));
+}
+
+void compare_all(Route route, std::size_t kernels) {
+  if (route != Route::cpu && keylink::gpu_count() == 0) GTEST_SKIP() << "no GPU";
+  if (route == Route::bitcode && *kSamplePtxFromBitcode == '\0')
+    GTEST_SKIP() << "built without clang 14";
+  const Runner runner(route);
+  compare_integers<std::int16_t>(runner, "i16");
+  compare_integers<std::uint32_t>(runner, "u32");
+  compare_integers<std::int32_t>(runner, "i32");
+  compare_integers<uint64_t>(runner, "u64");
+  compare_integers<int64_t>(runner, "i64");
+  compare_integers<__uint128_t>(runner, "u128");
+  compare_integers<__int128_t>(runner, "i128");
+  compare_rows<std::array<std::uint8_t, 7>>(runner);
+  compare_rows<std::array<std::int32_t, 3>>(runner);
+  compare_rows<std::array<uint64_t, 5>>(runner);
+  EXPECT_EQ(runner.kernels_launched(), kernels);
+}
+
+TEST(Answers, ExportsOnTheCpu) { compare_all(Route::cpu, 26); }
+TEST(Answers, LinkedLtoIrOnTheGpu) { compare_all(Route::ltoir, 6); }
+TEST(Answers, LinkedPtxOnTheGpu) { compare_all(Route::ptx, 26); }
+TEST(Answers, DebugKernelsOnTheGpu) { compare_all(Route::debug, 26); }
+TEST(Answers, IncludedHeaderOnTheGpu) { compare_all(Route::header, 18); }
+TEST(Answers, LinkedBitcodeOnTheGpu) { compare_all(Route::bitcode, 6); }
+
+TEST(AnswersDeathTest, ExportsTrapRatherThanMislead) {
+  testing::FLAGS_gtest_death_test_style = "threadsafe";
+  const Runner cpu(Route::cpu);
+  const std::vector<int64_t> keys{-1, int64_t{1} << 31, int64_t{1} << 32};
+  const keylink::Index<int64_t> index(keys);
+  const keylink::FrozenMap<int64_t, int64_t> map(keys, keys);
+  const auto at = [](int64_t position) { return std::vector<int64_t>{position}; };
+  EXPECT_EQ(cpu.run<std::int32_t>("index_i32", index, kKeyAt, at(0))[0], -1);
+  EXPECT_DEATH(cpu.run<uint64_t>("index_u64", index, kKeyAt, at(0)), "");
+  EXPECT_DEATH(cpu.run<__uint128_t>("index_u128", index, kKeyAt, at(0)), "");
+  EXPECT_DEATH(cpu.run<std::int32_t>("index_i32", index, kKeyAt, at(1)), "");
+  EXPECT_DEATH(cpu.run<std::uint32_t>("index_u32", index, kKeyAt, at(2)), "");
+  EXPECT_DEATH(cpu.run<int64_t>("index_i64", index, kKeyAt, at(3)), "");
+  EXPECT_DEATH(cpu.run<int64_t>("index_i64", map, kLookUp, keys), "");
+  EXPECT_DEATH(cpu.run<int64_t>("map_i64", index, kLookUp, keys), "");
+}
+
+}  // namespace

@@ -1,0 +1,33 @@
+// The test kernels, and how to compile them.
+#pragma once
+
+#include <string>
+
+#include <keylink/jit.hpp>
+
+extern const char* const kKernelsText;
+extern const char* const kOperationText;
+/// The kernels, linked with the bitcode by LLVM 14; empty if that was absent at build time.
+extern const char* const kPtxFromBitcode;
+extern const char* const kSamplePtxFromBitcode;
+
+/// Options that compile the kernels for one module's exports.
+inline keylink::jit::CompileOptions options_for(const std::string& module, int arch) {
+  const std::size_t split = module.find('_');
+  keylink::jit::CompileOptions options;
+  options.arch = arch;
+  options.modules = {module};
+  options.headers = {{"operation.hpp", kOperationText}};
+  options.compiler_options = {"-DCHOSEN=KERNELS_" + module.substr(split + 1) + "(" +
+                              module.substr(0, split) + ")"};
+  return options;
+}
+
+/// The same kernels, written with the typed views.
+inline keylink::jit::CompileOptions header_options_for(const std::string& module, int arch) {
+  keylink::jit::CompileOptions options = options_for(module, arch);
+  options.modules.clear();
+  options.compiler_options.insert(options.compiler_options.end(),
+                                  {"-DWITH_HEADER", "--device-int128"});
+  return options;
+}
