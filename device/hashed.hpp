@@ -83,30 +83,18 @@ struct Hashed {
   /// Homes lie on sector boundaries.
   KEYLINK_FN u64 spill_home(u32 high) const { return u64{scale(high, spill_homes)} * 2; }
 
-  KEYLINK_FN Match match(const Sector& bucket, u64 hash) const {
-    if ((control_of(bucket) & kEmpty) != 0) return miss();
-    if (slots == 7) return SlotFormat<7>::match(bucket, hash, payload_bits);
-    if (slots == 3) return SlotFormat<3>::match(bucket, hash, payload_bits);
-    if (slots == 6) return SlotFormat<6>::match(bucket, hash, payload_bits);
-    return SlotFormat<2>::match(bucket, hash, payload_bits);
-  }
-
   /// Where slots are too narrow to identify a key, keys that would share one all spill. So a match
   /// in a bucket is the only candidate.
   template <class Confirm>
   KEYLINK_FN Match find(u64 hash, const Confirm& confirm) const {
+    bool spilled = false;
+    const Match candidate = slots == 7   ? find_in_line<7>(hash, spilled)
+                            : slots == 3 ? find_in_line<3>(hash, spilled)
+                            : slots == 6 ? find_in_line<6>(hash, spilled)
+                                         : find_in_line<2>(hash, spilled);
+    if (candidate.found) return {confirm(candidate.payload), candidate.payload};
+    if (!spilled) return miss();
     const u32 high = u32(hash >> 32);
-    u32 bucket = scale(high, buckets);
-    u32 elsewhere = kInNeighbour | kInSpill;
-    KEYLINK_NO_UNROLL
-    for (bool home = true;; home = false, bucket ^= 1) {
-      const Sector sector = load_sector(bucket_address(bucket));
-      const Match candidate = match(sector, hash);
-      if (candidate.found) return {confirm(candidate.payload), candidate.payload};
-      elsewhere &= home ? control_of(sector) : u32{kInSpill};
-      if ((elsewhere & kInNeighbour) == 0) break;
-    }
-    if (elsewhere == 0) return miss();
     KEYLINK_NO_UNROLL
     for (u64 at = spill_home(high); at < spill_end; ++at) {
       const auto entry = load<u128>(spill_address(at));
@@ -114,6 +102,21 @@ struct Hashed {
       if (u32(entry.low >> 32) > high) break;
     }
     return miss();
+  }
+
+ private:
+  template <u32 Slots>
+  KEYLINK_FN Match find_in_line(u64 hash, bool& spilled) const {
+    u32 bucket = scale(u32(hash >> 32), buckets);
+    KEYLINK_NO_UNROLL
+    for (bool home = true;; home = false, bucket ^= 1) {
+      const Sector sector = load_sector(bucket_address(bucket));
+      const Match match = SlotFormat<Slots>::match(sector, hash, payload_bits);
+      const u32 control = control_of(sector);
+      if (match.found && (control & kEmpty) == 0) return match;
+      if (home) spilled = (control & kInSpill) != 0;
+      if (!home || (control & kInNeighbour) == 0) return miss();
+    }
   }
 };
 

@@ -45,11 +45,13 @@ struct Integer {
   KEYLINK_FN static Integer from_word(u128 word, bool is_signed) {
     return {word, is_signed && i64(word.high) < 0};
   }
-  /// From an integer in the low `bytes` bytes of a word that is otherwise zero.
-  KEYLINK_FN static Integer from_bytes(u128 word, u32 bytes, bool is_signed) {
-    if (bytes == 16) return from_word(word, is_signed);
+  /// These take an integer in the low `bytes` bytes of a word that is otherwise zero.
+  KEYLINK_FN static Integer from_short(u64 word, u32 bytes, bool is_signed) {
     const u64 sign = u64{is_signed} << (8 * bytes - 1);
-    return from_word((word.low ^ sign) - sign, is_signed);
+    return from_word((word ^ sign) - sign, is_signed);
+  }
+  KEYLINK_FN static Integer from_bytes(u128 word, u32 bytes, bool is_signed) {
+    return bytes == 16 ? from_word(word, is_signed) : from_short(word.low, bytes, is_signed);
   }
   template <class T>
   KEYLINK_FN static Integer from(T value) {

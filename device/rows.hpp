@@ -45,11 +45,13 @@ struct Row {
   }
 };
 
+/// Under `assume_present` the rows need not be stored: the build saw to it that their hashes
+/// differ.
 struct StoredRowEquals {
   const Common& table;
   const Row& row;
   KEYLINK_FN bool operator()(u64 position) const {
-    return row.equals_stored(stored_key_address(table, position));
+    return table.keys == 0 || row.equals_stored(stored_key_address(table, position));
   }
 };
 

@@ -69,7 +69,7 @@ enum {
  * Keys are integers of 1, 2, 4, 8 or 16 bytes, or rows: KEYLINK_BYTES, or any kind with lanes. */
 typedef struct keylink_dtype {
   uint8_t kind;
-  uint8_t big_endian; /* for the integer keys, queries and positions that a call reads */
+  uint8_t big_endian; /* for input only, which is then copied through scratch */
   uint16_t lanes;     /* 0 for a scalar; otherwise the scalars in a packed row */
   uint32_t bytes;     /* of one scalar */
 } keylink_dtype;
@@ -124,7 +124,7 @@ typedef struct keylink_options {
   keylink_device device; /* where the table lives; by default, where the keys are */
   void* stream;
   keylink_allocator allocator; /* by default the heap, or the GPU's stream-ordered pool */
-  uint64_t scratch_bytes;      /* the most scratch a build takes; 4e9 by default, 2^20 at least */
+  uint64_t scratch_bytes;      /* the most scratch a build takes; 4e9 by default, 2^24 at least */
   /* Called now and then with the work done and its total, which is 0 while unknown.
    * Returning anything but 0 cancels the call. */
   int32_t (*progress)(void* context, int64_t done, int64_t total);

@@ -46,6 +46,9 @@ class KeyedTable : public Table {
             class = std::enable_if_t<kIsRange<Queries> && kIsRange<Found>>>
   void contains(const Queries& queries, Found&& found, Stream stream = {}) const {
     if constexpr (kUserHashed) {
+      if (assume_present()) {
+        throw Error(KEYLINK_INVALID_ARGUMENT, "contains is refused under assume_present");
+      }
       look_up_each<Compiler>(device(), span(queries), span(found), stream, Contains<View>{view()});
     } else {
       bulk(keylink_contains, queries, found, stream);

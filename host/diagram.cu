@@ -1,0 +1,139 @@
+#include "diagram.hpp"
+
+#include <keylink/device/hash.hpp>
+
+#include "parallel.hpp"
+#include "primitives.hpp"
+
+namespace keylink::host {
+namespace {
+
+/// The key at `rank`. If `path` is not null, the node at height h goes to `path[h * stride]`.
+template <class Word>
+KEYLINK_FN Word unrank(Nodes nodes, u32 node, u64 rank, u32* path, u64 stride) {
+  Word key{};
+  for (u32 height = kWordBits<Word>;; --height) {
+    if (path != nullptr) path[height * stride] = node;
+    if (height == kLeafBits) break;
+    const bool high = rank >= nodes.sizes[u32(nodes.contents[node])];
+    rank -= nodes.descend(node, high);
+    key = key << 1 | device::to_word<Word>(u64{high});
+  }
+  const u64 bit = device::select_bit(u32(nodes.contents[node]), u32(rank));
+  return key << kLeafBits | device::to_word<Word>(bit);
+}
+
+/// Lowers `first[slot]` to the least position at which each of the live nodes appears.
+void find_first_appearances(Context& context, Nodes table, const u32* live, const u8* live_heights,
+                            u64 count, u32 top, u64* first) {
+  for (u32 height = top; height > kLeafBits; --height) {
+    for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
+      if (live_heights[j] != height || first[live[j]] == kNone) return;
+      for (const bool bit : {false, true}) {
+        u32 child = live[j];
+        const u64 position = first[child] + table.descend(child, bit);
+        if (child != 0) atomic_min(first + child, position);
+      }
+    });
+  }
+}
+
+Buffer<u32> list_live_slots(Context& context, Nodes table, u64 slots, u64& count) {
+  const auto used = context.scratch<u8>(slots);
+  u8* flags = used.get();
+  for_each(context, slots,
+           [=] KEYLINK_LAMBDA(u64 slot) { flags[slot] = table.contents[slot] != 0; });
+  auto live = context.scratch<u32>(slots);
+  count = select(context, flags, slots, live.get());
+  return live;
+}
+
+}  // namespace
+
+template <class Word>
+void Diagram<Word>::read(Context& context, u64 first, u64 length, Word* to) const {
+  const Nodes all = nodes();
+  const u32 top = root();
+  for_each(context, length,
+           [=] KEYLINK_LAMBDA(u64 i) { to[i] = unrank<Word>(all, top, first + i, nullptr, 0); });
+}
+
+template <class Word>
+typename Diagram<Word>::Sample Diagram<Word>::sample(Context& context, u64 samples) const {
+  const auto key_buffer = context.scratch<Word>(samples);
+  const auto path_buffer = context.filled<u32>(samples * (kWordBits<Word> + 1), 0);
+  Word* keys = key_buffer.get();
+  u32* paths = path_buffer.get();
+  const Nodes all = nodes();
+  const u32 top = root();
+  const u64 range = key_count;
+  for_each(context, samples, [=] KEYLINK_LAMBDA(u64 i) {
+    keys[i] = unrank<Word>(all, top, device::mix(i + 1) % range, paths + i, samples);
+  });
+  return {context.read(keys, samples), context.read(paths, path_buffer.size())};
+}
+
+template <class Word>
+Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64 slots, u32 root) {
+  constexpr u32 kTop = kWordBits<Word>;
+  constexpr u32 kHeightShift = 40;
+  constexpr u32 kUnreached = kTop + 1;
+  u64 count = 0;
+  const auto live_buffer = list_live_slots(context, table, slots, count);
+  const auto height_buffer = context.scratch<u8>(count);
+  const auto first_buffer = context.filled<u64>(slots, 0xff);
+  const u32* live = live_buffer.get();
+  u8* live_heights = height_buffer.get();
+  u64* first = first_buffer.get();
+  for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) { live_heights[j] = heights[live[j]]; });
+  context.fill(first + root, 0, sizeof *first);
+  find_first_appearances(context, table, live, live_heights, count, kTop, first);
+
+  PairBuffers<u64> buffers(context, count, 2);
+  const Pairs<u64> unsorted = buffers.pairs();
+  for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
+    const u64 position = first[live[j]];
+    unsorted.keys[j] = position == kNone ? u64{kUnreached} << kHeightShift
+                                         : u64{live_heights[j]} << kHeightShift | position;
+    reinterpret_cast<u64*>(unsorted.values)[j] = live[j];
+  });
+  sort(context, buffers.pairs(), count);
+  const u64* order = buffers.pairs().keys;
+  const u64* slot_of = reinterpret_cast<const u64*>(buffers.pairs().values);
+
+  const auto begin_buffer = context.scratch<u32>(kUnreached + 1);
+  u32* begin = begin_buffer.get();
+  for_each(context, kUnreached + 1, [=] KEYLINK_LAMBDA(u64 height) {
+    begin[height] =
+        1 + u32(first_where(0, count, [&](u64 j) { return order[j] >> kHeightShift >= height; }));
+  });
+  Diagram<Word> diagram;
+  diagram.begin = context.read(begin, kUnreached + 1);
+  const u64 reached = diagram.begin.back() - 1;
+  diagram.contents = context.filled<u64>(reached + 1, 0);
+  diagram.sizes = context.filled<u64>(reached + 1, 0);
+
+  u64* number = first;
+  context.fill(number, 0, sizeof *number);
+  for_each(context, reached, [=] KEYLINK_LAMBDA(u64 j) { number[slot_of[j]] = j + 1; });
+  const Nodes nodes = diagram.nodes();
+  const u64 first_large = find_first(context, reached, [=] KEYLINK_LAMBDA(u64 j) {
+    const u64 content = table.contents[slot_of[j]];
+    nodes.contents[j + 1] = order[j] >> kHeightShift == kLeafBits
+                                ? u32(content)
+                                : number[content >> 32] << 32 | number[u32(content)];
+    nodes.sizes[j + 1] = table.sizes[slot_of[j]];
+    return nodes.sizes[j + 1] >> 32 != 0;
+  });
+  diagram.tallest_small =
+      first_large == kNone ? kTop : u32(context.read(order + first_large) >> kHeightShift) - 1;
+  diagram.key_count = context.read(table.sizes + root);
+  return diagram;
+}
+
+template struct Diagram<u64>;
+template struct Diagram<u128>;
+template Diagram<u64> number_nodes(Context&, Nodes, const u8*, u64, u32);
+template Diagram<u128> number_nodes(Context&, Nodes, const u8*, u64, u32);
+
+}  // namespace keylink::host

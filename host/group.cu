@@ -1,0 +1,106 @@
+// Keys are sorted by a 64-bit label: an integer's own bits, or a row's hash. Each row is then
+// confirmed against the first with its label. Those that differ take a new label, together, and go
+// round again.
+#include "group.hpp"
+
+#include <keylink/device/rows.hpp>
+
+#include "parallel.hpp"
+#include "primitives.hpp"
+#include "status.hpp"
+#include "stored.hpp"
+
+namespace keylink::host {
+namespace {
+
+void check_callback(std::int32_t result) {
+  if (result != 0) fail(KEYLINK_CANCELLED, "the user's hash or equality failed with code ", result);
+}
+
+void group_by_label(Context& context, const u64* labels, u64 count, i64* first) {
+  PairBuffers<u64> buffers(context, count, 2);
+  const Pairs<u64> unsorted = buffers.pairs();
+  for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
+    unsorted.keys[i] = labels[i];
+    reinterpret_cast<u64*>(unsorted.values)[i] = i;
+  });
+  sort(context, buffers.pairs(), count);
+  const u64* sorted = buffers.pairs().keys;
+  const u64* positions = reinterpret_cast<const u64*>(buffers.pairs().values);
+  for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
+    u64 reach = 1;
+    while (reach <= i && sorted[i - reach] == sorted[i]) reach *= 2;
+    const u64 head = first_where(reach <= i ? i - reach + 1 : 0, i,
+                                 [&](u64 j) { return sorted[j] == sorted[i]; });
+    first[positions[i]] = i64(positions[head]);
+  });
+}
+
+void compare_rows(Context& context, const Items& keys, u64 mask, const i64* other, u8* same) {
+  const keylink_row_functions& user = context.options().row_functions;
+  if (user.equal != nullptr) {
+    const keylink_array rows = keys.array();
+    return check_callback(user.equal(
+        user.context, &rows, reinterpret_cast<const std::int64_t*>(other), same, context.stream()));
+  }
+  for_each(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
+    const device::Row row{keys.at(i), keys.bytes, mask};
+    const device::Row earlier{keys.at(other[i]), keys.bytes, mask};
+    u32 offset = 0;
+    while (offset < keys.bytes && row.word(offset) == earlier.word(offset)) offset += 4;
+    same[i] = offset >= keys.bytes;
+  });
+}
+
+Buffer<u64> builtin_labels(Context& context, const Items& keys, bool exact, u64 mask) {
+  auto buffer = context.scratch<u64>(keys.count);
+  u64* labels = buffer.get();
+  for_each(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
+    labels[i] =
+        exact ? keys.bits(i) : device::Row{keys.at(i), keys.bytes, mask}.hash(device::mix(1));
+  });
+  return buffer;
+}
+
+}  // namespace
+
+Buffer<u64> user_hashes(Context& context, const Items& keys) {
+  const keylink_row_functions& user = context.options().row_functions;
+  auto hashes = context.scratch<u64>(keys.count);
+  const keylink_array rows = keys.array();
+  check_callback(user.hash(user.context, &rows, reinterpret_cast<std::uint64_t*>(hashes.get()),
+                           context.stream()));
+  return hashes;
+}
+
+Buffer<i64> first_appearances(Context& context, const Items& keys) {
+  const bool by_user = context.options().row_functions.hash != nullptr;
+  const bool exact = !by_user && is_integer(keys.type) && keys.bytes <= 8;
+  Buffer<u32> mask_buffer;
+  if (context.options().row_mask != nullptr) {
+    mask_buffer = context.scratch<u32>(divide_up(keys.bytes, 4));
+    write_row_mask(context, keys.bytes, mask_buffer.get());
+  }
+  const u64 mask = reinterpret_cast<u64>(mask_buffer.get());
+  const auto label_buffer =
+      by_user ? user_hashes(context, keys) : builtin_labels(context, keys, exact, mask);
+  const auto same_buffer = context.scratch<u8>(exact ? 0 : keys.count);
+  auto first = context.scratch<i64>(keys.count);
+  u64* labels = label_buffer.get();
+  u8* same = same_buffer.get();
+  const i64* others = first.get();
+  for (;;) {
+    group_by_label(context, labels, keys.count, first.get());
+    if (exact) return first;
+    compare_rows(context, keys, mask, others, same);
+    const u64 moved = find_first(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
+      const bool moves = same[i] == 0 && u64(others[i]) != i;
+      if (moves) labels[i] = device::mix(labels[i] + 1);
+      return moves;
+    });
+    if (moved == kNone) return first;
+    context.report(0, keys.count);
+  }
+}
+
+}  // namespace keylink::host
