@@ -12,7 +12,7 @@ namespace keylink::lto {
 
 const std::vector<std::string>& module_names() {
   static const std::vector<std::string> kNames = [] {
-#define KEYLINK_NAME(kind, width, ...) #kind "_" #width,
+#define KEYLINK_NAME(kind, width, ...) std::string(#kind "_" #width),
     std::vector<std::string> names{KEYLINK_EXPORTS(KEYLINK_NAME)};
 #undef KEYLINK_NAME
     names.erase(std::unique(names.begin(), names.end()), names.end());

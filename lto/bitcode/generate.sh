@@ -28,9 +28,10 @@ for module in $(sed -n 's/^modules: //p' "$work/names" | tr ' ' '\n' | sort -u);
   opt-14 -passes=strip -S "$work/optimized.bc" -o "$work/module.ll"
   # Target attributes would stop inlining, and module flags would clash with the caller's. Loops
   # that do not forbid unrolling ask for it, or a wide row would exceed the caller's threshold.
+  # Source locations would make every edit to a comment change the bitcode.
   sed -E -e '/^attributes/s/ "[^"]+"(="[^"]*")?//g' -e '/^!llvm\.(module\.flags|ident)/d' \
     -e '/^source_filename/d' -e 's/llvm\.loop\.mustprogress/llvm.loop.unroll.full/' \
-    "$work/module.ll" | llvm-as-14 -o "$work/new/$module.bc"
+    -e 's/, !srcloc ![0-9]+//' "$work/module.ll" | llvm-as-14 -o "$work/new/$module.bc"
 done
 
 if [ "$mode" = write ]; then

@@ -21,6 +21,7 @@ using View = keylink_view;
 using View = void;
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
 #define KEYLINK_VIEW *static_cast<const keylink_view*>(view)
 #define KEYLINK_BLOCK keylink::device::view_at(block)
@@ -85,5 +86,6 @@ using View = void;
 #define KEYLINK_DEFINE_IF_CHOSEN(kind, width, ...) \
   KEYLINK_PICK(KEYLINK_MODULE_##kind##_##width, KEYLINK_SKIP, ~)(kind, __VA_ARGS__)
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 KEYLINK_EXPORTS(KEYLINK_DEFINE_IF_CHOSEN)

@@ -11,7 +11,7 @@ namespace {
 
 TEST(Npy, ReadsEveryVersionInPlace) {
   const std::string data = bytes_of<std::int32_t>({5, -6, 7});
-  for (const char version : {1, 2, 3}) {
+  for (const char version : {'\1', '\2', '\3'}) {
     const std::string file = npy("<i4", "(3,)", data, "False", version);
     const Items items = read_npy(file);
     EXPECT_EQ(items.bytes(), data);

@@ -7,6 +7,7 @@
 #endif
 #include "operation.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses,modernize-avoid-c-arrays,performance-no-int-to-ptr)
 using u64 = unsigned long long;
 
 #if defined(__CUDACC_RTC__)
@@ -132,3 +133,4 @@ KERNELS_32(index) KERNELS_64(index) KERNELS_128(index) KERNELS_row(index)
 KERNELS_32(map) KERNELS_64(map) KERNELS_128(map) KERNELS_row(map)
 #endif
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses,modernize-avoid-c-arrays,performance-no-int-to-ptr)

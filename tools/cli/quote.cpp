@@ -8,7 +8,7 @@ std::size_t character_bytes(std::string_view text) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   const unsigned lead = byte(0);
   if (lead < 0x80) return 1;
-  const std::size_t length = 2 + std::size_t{lead >= 0xe0} + std::size_t{lead >= 0xf0};
+  const std::size_t length = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
   if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
   unsigned code = lead & (0x7fU >> length);
   for (std::size_t i = 1; i < length; ++i) {
