@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# A GoogleTest program. It runs from the source tree's root, and as one CTest test, since starting
+# CUDA for each case would take longer than the cases.
+function(keylink_add_test name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
+  target_link_libraries(${name} PRIVATE keylink::keylink GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(jit)
+add_subdirectory(cli)
+add_subdirectory(packaging)

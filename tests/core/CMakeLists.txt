@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+keylink_add_test(core_test ${sources})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cu)
+keylink_add_test(cuda_test ${sources})
+
+# Misuse must stop at compile time, with our own words.
+function(keylink_add_refusal name message)
+  add_test(NAME refuses_${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -D${name}
+    "-I$<JOIN:$<TARGET_PROPERTY:keylink,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+    ${CMAKE_CURRENT_SOURCE_DIR}/refused/misuse.cpp COMMAND_EXPAND_LISTS)
+  set_tests_properties(refuses_${name} PROPERTIES PASS_REGULAR_EXPRESSION "KeyLink: ${message}")
+endfunction()
+keylink_add_refusal(FLOAT_KEYS "floats cannot be keys")
+keylink_add_refusal(FLOAT_QUERY "floats cannot be queries")
+keylink_add_refusal(NARROWED_KEYS "the keys are not of the table's key type")

@@ -1,0 +1,93 @@
+// Mutates saved tables and forges their checksums. Whatever still loads must answer within its
+// bounds, which AddressSanitizer watches. KEYLINK_FUZZ_ROUNDS makes the run longer.
+#include <cstdlib>
+#include <random>
+
+#include "sample_tables.hpp"
+
+#include "key_sets.hpp"
+#include "on_device.hpp"
+
+namespace keylink::test {
+namespace {
+
+using Words = std::vector<std::uint64_t>;
+
+/// The checksum of docs/format.md, stored after the words that it covers.
+void forge_checksum(Words& words, std::size_t count) {
+  words[count] = 0;
+  for (std::size_t i = 0; i < count; ++i)
+    words[count] += device::mix(words[i] + device::mix(i + 1));
+}
+
+void mutate(Words& words, std::mt19937_64& random) {
+  auto* halves = reinterpret_cast<unsigned char*>(words.data()) +
+                 4 * (random() % (random() % 2 == 0 ? 64 : 2 * words.size()));
+  std::uint32_t half = 0;
+  std::memcpy(&half, halves, 4);
+  const std::uint32_t choices[] = {half ^ 1U << random() % 32,
+                                   half + 1,
+                                   half - 1,
+                                   half + 64,
+                                   0,
+                                   ~0U,
+                                   std::uint32_t(random() % 70),
+                                   std::uint32_t(random())};
+  std::memcpy(halves, &choices[random() % std::size(choices)], 4);
+}
+
+/// Looks up the original keys, as bytes of whatever type the table now claims.
+void exercise(const Table& table, std::vector<char> queries) {
+  const keylink_info& info = table.info();
+  const auto array = [](std::vector<char>& bytes, std::int64_t count, keylink_dtype type) {
+    bytes.resize(count * item_bytes(type));
+    return keylink_array{bytes.data(), count, std::int64_t(item_bytes(type)), type, Device::cpu()};
+  };
+  constexpr std::int64_t kQueries = 400;
+  const keylink_array in = array(queries, kQueries, info.key_type);
+  std::vector<char> bytes;
+  if (info.has_keys != 0) {
+    const Positions positions = counting(info.count);
+    const keylink_array from = span(positions).array();
+    const keylink_array out = array(bytes, info.count, info.key_type);
+    check(keylink_key_at(table.handle(), &from, &out, nullptr));
+  }
+  if (info.user_hashed != 0) return;
+  if (info.kind == KEYLINK_FROZEN_MAP) {
+    const keylink_array out = array(bytes, kQueries, info.value_type);
+    return check(keylink_get(table.handle(), &in, nullptr, &out, nullptr));
+  }
+  Positions found(kQueries);
+  const keylink_array out = span(found).array();
+  check(keylink_find(table.handle(), &in, &out, nullptr));
+  for (const std::int64_t position : found) ASSERT_TRUE(position >= -1 && position < info.count);
+}
+
+TEST(LoaderFuzz, NoFileLeadsALookupAstray) {
+  const char* asked = std::getenv("KEYLINK_FUZZ_ROUNDS");
+  const long rounds = asked != nullptr ? std::strtol(asked, nullptr, 10) : 1500;
+  std::mt19937_64 random(rounds);
+  for (const SampleTable& sample : sample_tables(Device::cpu())) {
+    const auto saved = sample.table.serialize();
+    int loaded = 0;
+    for (long round = 0; round < rounds; ++round) {
+      Words words(saved.size() / 8);
+      std::memcpy(words.data(), saved.data(), saved.size());
+      for (auto changes = random() % 3; changes < 3; ++changes) mutate(words, random);
+      forge_checksum(words, 31);
+      forge_checksum(words, words.size() - 1);
+      keylink_table* table = nullptr;
+      const keylink_status status =
+          keylink_load_buffer(words.data(), saved.size(), nullptr, &table);
+      ASSERT_TRUE(status == KEYLINK_OK || status == KEYLINK_BAD_TABLE) << keylink_last_error();
+      if (status != KEYLINK_OK) continue;
+      ++loaded;
+      const Table accepted(table);
+      if (accepted.size() < 1 << 20) exercise(accepted, sample.key_bytes);
+    }
+    EXPECT_TRUE(loaded > 0 && loaded < rounds) << sample.name << ": " << loaded;
+  }
+}
+
+}  // namespace
+}  // namespace keylink::test

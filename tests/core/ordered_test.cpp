@@ -1,0 +1,81 @@
+#include <numeric>
+
+#include "key_sets.hpp"
+#include "on_device.hpp"
+
+namespace keylink::test {
+namespace {
+
+KEYLINK_SUITE(Ordered);
+
+TEST_P(Ordered, StructuredKeysGetASmallTrie) {
+  const Keys keys = combinations(22, 11);
+  const Index index(put(keys));
+  EXPECT_EQ(index.layout(), Layout::trie);
+  EXPECT_LT(index.nbytes(), keys.size() / 10);
+  const auto strides = index.strides();
+  EXPECT_EQ(std::accumulate(strides.begin(), strides.end(), 5), 22);
+  EXPECT_TRUE(index.find(keys) == counting(keys.size()));
+  EXPECT_TRUE(all_keys<std::uint64_t>(index) == keys);
+  EXPECT_TRUE(Index(keys, frugal()).serialize() == index.serialize());
+}
+
+TEST_P(Ordered, WideStructuredKeysGetATrie) {
+  const auto keys = combinations<Wide>(100, 3);
+  const Index index(put(keys));
+  EXPECT_EQ(index.layout(), Layout::trie);
+  EXPECT_TRUE(index.find(keys) == counting(keys.size()));
+  EXPECT_TRUE(index.find(combinations<Wide>(101, 2)) == Positions(5050, -1));
+  EXPECT_TRUE(all_keys<Wide>(index) == keys);
+}
+
+TEST_P(Ordered, UnstructuredKeysLeaveTheTrieEarly) {
+  const Keys keys = sorted(shuffled(1'000'000));
+  Positions done;
+  Options watched = options();
+  watched.progress = [&](std::int64_t so_far, std::int64_t /*total*/) {
+    done.push_back(so_far);
+    return true;
+  };
+  const Index index(keys, watched);
+  EXPECT_EQ(index.layout(), Layout::sorted);
+  EXPECT_TRUE(std::is_sorted(done.begin(), done.end())) << "a later piece was reduced";
+  EXPECT_EQ(done.back(), index.size());
+  EXPECT_TRUE(Index(keys, frugal(Layout::sorted)).serialize() == index.serialize());
+}
+
+TEST_P(Ordered, TakesAnyStridesThatFit) {
+  const Keys keys = combinations(20, 10);
+  using Strides = std::vector<std::uint8_t>;
+  for (const Strides& strides :
+       {Strides{15}, Strides{9, 6}, Strides{3, 5, 1, 2, 4}, Strides(15, 1)}) {
+    Options forced = options();
+    forced.strides = strides;
+    const Index index(keys, forced);
+    EXPECT_EQ(index.strides(), strides);
+    EXPECT_TRUE(index.find(keys) == counting(keys.size()));
+    EXPECT_TRUE(all_keys<std::uint64_t>(index) == keys);
+  }
+}
+
+TEST_P(Ordered, SaysWhyAForcedLayoutCannotHoldTheKeys) {
+  for (const Layout layout : {Layout::trie, Layout::sorted}) {
+    EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"ascend until position 2", "3 follows 5"}, [&] {
+      Index(Keys{1, 5, 3}, options(layout));
+    }));
+    EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"rows"},
+                      [&] { Index(std::vector<std::array<int, 2>>(1), options(layout)); }));
+  }
+  EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"too little structure"},
+                    [&] { Index(sorted(shuffled(100'000)), frugal(Layout::trie)); }));
+  Options forced = options();
+  forced.strides = {4, 4};
+  EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"add up to 8", "to 15"},
+                    [&] { Index(combinations(20, 10), forced); }));
+  forced.strides = {1, 20, 1, 1};
+  EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"at most 15 bits"},
+                    [&] { Index(combinations(28, 1), forced); }));
+}
+
+}  // namespace
+}  // namespace keylink::test

@@ -1,0 +1,112 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+
+#include "sample_tables.hpp"
+
+#include "key_sets.hpp"
+#include "on_device.hpp"
+
+namespace keylink::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Save : public OnDevice {
+ protected:
+  Save() { fs::create_directories(folder); }
+  ~Save() override { fs::remove_all(folder); }
+
+  const fs::path folder = fs::path(testing::TempDir()) / ("keylink " + std::to_string(getpid()));
+  const std::string path = folder / "tablé.keylink";
+};
+INSTANTIATE_TEST_SUITE_P(On, Save, testing::Bool(), device_name);
+
+TEST_P(Save, EveryKindSurvivesAFileABufferAMoveAndALoan) {
+  for (const SampleTable& sample : sample_tables(device())) {
+    SCOPED_TRACE(sample.name);
+    sample.table.save(path);
+    EXPECT_EQ(Table::load(path).device(), Device::cpu());
+    EXPECT_TRUE(sample.answers(Table::load(path, options())));
+    const auto saved = sample.table.serialize();
+    EXPECT_EQ(saved.size(), fs::file_size(path));
+    EXPECT_TRUE(sample.answers(Table::deserialize(saved.data(), saved.size(), options())));
+    EXPECT_TRUE(sample.answers(sample.table.to(Device::cpu()).to(device())));
+    const auto block = put(saved);
+    EXPECT_TRUE(sample.answers(Table::borrow(block.data(), sample.table.nbytes(), options())));
+  }
+}
+
+// A sample that is new has no file yet: run this once with KEYLINK_WRITE_SAMPLES set, and commit
+// it.
+TEST_P(Save, FilesOfFormat1StillOpen) {
+  for (const SampleTable& sample : sample_tables(device())) {
+    const std::string file = "tests/data/format1/" + sample.name + ".keylink";
+    if (std::getenv("KEYLINK_WRITE_SAMPLES") != nullptr && !fs::exists(file))
+      sample.table.save(file);
+    EXPECT_TRUE(sample.answers(Table::load(file, options()))) << file;
+  }
+}
+
+TEST_P(Save, SaysWhatIsWrongWithAFile) {
+  const auto saved = Index(shuffled(100)).serialize();
+  const auto load_fails = [&](const std::vector<std::byte>& bytes, const char* phrase) {
+    std::ofstream(path, std::ios::binary)
+        .write(reinterpret_cast<const char*>(bytes.data()), std::streamsize(bytes.size()));
+    return fails(KEYLINK_BAD_TABLE, {path, phrase}, [&] { Table::load(path, options()); });
+  };
+  for (const std::ptrdiff_t length : {std::size_t{3}, std::size_t{200}, saved.size() - 1}) {
+    EXPECT_TRUE(load_fails({saved.begin(), saved.begin() + length}, "truncated"));
+  }
+  for (std::size_t at = 0; at < saved.size(); at += at < 256 ? 1 : 37) {
+    auto flipped = saved;
+    flipped[at] ^= std::byte{1} << at % 8;
+    EXPECT_TRUE(load_fails(flipped, "damaged")) << at;
+  }
+  auto newer = saved;
+  newer[128] = std::byte{2};
+  EXPECT_TRUE(load_fails(newer, "newer format 2"));
+  EXPECT_TRUE(load_fails({}, "empty"));
+  EXPECT_TRUE(load_fails(std::vector<std::byte>(300, std::byte{'7'}), "not a KeyLink table"));
+  EXPECT_TRUE(
+      fails(KEYLINK_IO_ERROR, {"absent", "No such file"}, [&] { Table::load(folder / "absent"); }));
+  EXPECT_TRUE(fails(KEYLINK_IO_ERROR, {"directory"}, [&] { Table::load(folder); }));
+}
+
+TEST_P(Save, ALoadChecksTheTypes) {
+  Index(shuffled(10), options()).save(path);
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"keys"}, [&] { Index<std::int64_t>::load(path); }));
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"is an Index"},
+                    [&] { FrozenMap<std::uint64_t, int>::load(path); }));
+}
+
+TEST_P(Save, AFailedSaveLeavesTheOldFileAndNothingElse) {
+  Index(Keys{4, 2, 3}).save(path);
+  const Index large(shuffled(10'000), options());
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{4096, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &full);
+  const auto result = fails(KEYLINK_IO_ERROR, {"cannot write"}, [&] { large.save(path); });
+  setrlimit(RLIMIT_FSIZE, &usual);
+  EXPECT_TRUE(result);
+  EXPECT_EQ(Table::load(path).size(), 3);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
+}
+
+TEST_P(Save, KeepsALinkAndThePermissions) {
+  Index(Keys{1}).save(path);
+  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(path, folder / "link");
+  Index(Keys{1, 2}, options()).save(folder / "link");
+  EXPECT_TRUE(fs::is_symlink(folder / "link"));
+  EXPECT_EQ(Table::load(path).size(), 2);
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+}  // namespace
+}  // namespace keylink::test

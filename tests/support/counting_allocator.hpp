@@ -1,0 +1,53 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <thread>
+
+#include <keylink/keylink.hpp>
+
+namespace keylink::test {
+
+/// Keeps books on what a table takes, fills new memory with junk, and can refuse its n-th call.
+class CountingAllocator {
+ public:
+  int calls = 0;
+  int refuse_call = -1;
+  std::size_t live[2] = {};  // by purpose
+  std::size_t peak_scratch = 0;
+
+  keylink_allocator get() { return {&allocate, &deallocate, this}; }
+  bool balanced() const { return loans_.empty(); }
+
+ private:
+  static void* allocate(void* context, std::size_t bytes, std::int32_t purpose,
+                        keylink_device device, void* stream) {
+    auto& self = *static_cast<CountingAllocator*>(context);
+    EXPECT_EQ(std::this_thread::get_id(), self.thread_);
+    if (self.calls++ == self.refuse_call) return nullptr;
+    void* pointer = nullptr;
+    check(keylink_allocate(bytes, device, stream, &pointer));
+    const std::vector<std::uint8_t> junk(std::min<std::size_t>(bytes, 1 << 22), 0xa5);
+    copy(junk, Span(static_cast<std::uint8_t*>(pointer), junk.size(), device));
+    self.loans_[pointer] = bytes;
+    self.live[purpose] += bytes;
+    self.peak_scratch = std::max(self.peak_scratch, self.live[KEYLINK_FOR_SCRATCH]);
+    return pointer;
+  }
+
+  static void deallocate(void* context, void* pointer, std::size_t bytes, std::int32_t purpose,
+                         keylink_device device, void* /*stream*/) {
+    auto& self = *static_cast<CountingAllocator*>(context);
+    EXPECT_EQ(self.loans_[pointer], bytes);
+    self.loans_.erase(pointer);
+    self.live[purpose] -= bytes;
+    keylink_free(pointer, device);
+  }
+
+  std::map<void*, std::size_t> loans_;
+  std::thread::id thread_ = std::this_thread::get_id();
+};
+
+}  // namespace keylink::test
