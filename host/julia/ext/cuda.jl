@@ -1,0 +1,39 @@
+# A GPU as a `Place`, and a table as a kernel argument.
+
+using Adapt: Adapt, adapt
+using KeyLink: KeyLink, HostTable
+
+struct GPU <: KeyLink.Place
+    device::CUDA.CuDevice
+end
+
+GPU() = GPU(CUDA.device())
+
+storage(array::CUDA.CuArray) = array
+storage(wrapper) = storage(parent(wrapper))
+
+KeyLink.place(array::CUDA.AnyCuArray) = GPU(CUDA.device(storage(array)))
+KeyLink.place(::Type{<:CUDA.CuArray}) = GPU()
+KeyLink.place(device::CUDA.CuDevice) = GPU(device)
+
+KeyLink.cdevice(gpu::GPU) = KeyLink.CDevice(2, CUDA.deviceid(gpu.device))
+
+KeyLink.array_type(::GPU, ::Type{T}) where {T} = CUDA.CuArray{T}
+
+KeyLink.with_stream(f, gpu::GPU) =
+    CUDA.device!(() -> f(Ptr{Cvoid}(CUDA.stream().handle)), gpu.device)
+
+KeyLink.release!(array::CUDA.CuArray) = CUDA.unsafe_free!(array)
+
+KeyLink.is_out_of_memory(::CUDA.OutOfGPUMemoryError) = true
+
+Base.show(io::IO, gpu::GPU) = print(io, "GPU ", CUDA.deviceid(gpu.device))
+
+function Adapt.adapt_structure(to::CUDA.KernelAdaptor, table::HostTable)
+    KeyLink.place(table) == GPU() || throw(ArgumentError(
+        "the table is on $(KeyLink.place(table)), but the kernel runs on $(GPU()); " *
+        "copy it there with cu(table)"))
+    # Adapting the buffer at every launch orders its use, and its release, on the kernel's stream.
+    adapt(to, table.storage.buffer)
+    return KeyLink.with_storage(table, table.storage.view)
+end

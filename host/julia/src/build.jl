@@ -1,0 +1,100 @@
+# The constructors that build a table.
+
+"""
+    Index(keys; device, layout=:auto, keep_keys=false, assume_present=false, scratch_bytes)
+    Index(chunks; ...)
+
+An immutable table from each of the unique `keys` to its position in them. Keys are integers of up
+to 128 bits, or isbits tuples or structs. `chunks` iterates over vectors of integers that ascend, or
+descend, throughout, so that the keys need not all exist at once.
+
+- `device`: `Array`, `CuArray` or a `CuDevice`. By default the table is where the keys are.
+- `layout`: `:hashed`, `:trie` or `:sorted` in place of the automatic choice.
+- `keep_keys`: a hashed table stores its keys, for [`key_at`](@ref) and iteration.
+- `assume_present`: every query will be a key, so a hashed table can be smaller.
+- `scratch_bytes`: the most temporary memory that the build takes.
+"""
+function Index(keys; options...)
+    keys isa AbstractArray && !is_chunk(eltype(keys)) || return build_from_chunks(keys; options...)
+    return Index{eltype(keys)}(build(keys; options...))
+end
+
+"""
+    FrozenMap(keys, values; ...)
+
+An immutable table from each of the unique `keys` to its value, of any isbits type. The keys and the
+options are those of an [`Index`](@ref).
+"""
+function FrozenMap(keys::AbstractVector, values::AbstractVector; options...)
+    length(keys) == length(values) ||
+        throw(DimensionMismatch("there are $(length(keys)) keys but $(length(values)) values"))
+    check_bits(eltype(values), "values")
+    return FrozenMap{eltype(keys),eltype(values)}(build(keys, values; options...))
+end
+
+"An isbits vector, such as an `SVector`, is a row, unless it is a range."
+is_chunk(T) = T <: AbstractRange || (T <: AbstractVector && !isbitstype(T))
+
+function option_fields(; layout=:auto, keep_keys=false, assume_present=false, scratch_bytes=0)
+    number = findfirst(==(layout), LAYOUTS)
+    isnothing(number) && throw(ArgumentError("layout is $(repr(layout)), not one of $LAYOUTS"))
+    scratch_bytes < 0 && throw(ArgumentError("scratch_bytes is $scratch_bytes, which is negative"))
+    return (; layout=number - 1, keep_keys, assume_present, scratch_bytes)
+end
+
+function build(keys, values...; device=place(keys), options...)
+    ndims(keys) == 1 ||
+        throw(ArgumentError("the keys have $(ndims(keys)) dimensions; give rows as tuples"))
+    check_key_type(eltype(keys))
+    here = place(device)
+    arrays = map(strided, (keys, values...))
+    work = worker(here, map(place, arrays)...)
+    mask = field_mask(eltype(keys))
+    row_mask = any(iszero, mask) ? address(mask) : C_NULL
+    GC.@preserve arrays mask new_owner(
+        here, work; row_mask, option_fields(; options...)...) do coptions, handle
+        cvalues = isempty(values) ? C_NULL : Ref(carray(arrays[end]))
+        check(@ccall libkeylink.keylink_build(
+            carray(arrays[1])::Ref{CArray}, cvalues::Ptr{CArray}, coptions::Ref{COptions},
+            handle::Ref{Ptr{Cvoid}})::Status)
+    end
+end
+
+function check_chunk(chunk)
+    chunk isa AbstractVector || throw(ArgumentError(
+        "Index takes a vector of keys or an iterator of vectors, but this one gives " *
+        "$(typeof(chunk)); collect the keys first"))
+    check_key_type(eltype(chunk))
+    return chunk
+end
+
+function build_from_chunks(chunks; device=nothing, options...)
+    peeled = Iterators.peel(chunks)
+    isnothing(peeled) &&
+        throw(ArgumentError("there are no chunks to give the key type; pass an empty vector"))
+    head, rest = check_chunk(peeled[1]), peeled[2]
+    here = place(something(device, head))
+    work = worker(here, place(head))
+    owner = new_owner(here, work; option_fields(; options...)...) do coptions, handle
+        builder = Ref{Ptr{Cvoid}}()
+        check(@ccall libkeylink.keylink_builder_create(
+            ctype(eltype(head))::CType, coptions::Ref{COptions}, builder::Ref{Ptr{Cvoid}})::Status)
+        try
+            add_chunk(builder[], work, head)
+            foreach(chunk -> add_chunk(builder[], work, check_chunk(chunk)), rest)
+            check(@ccall libkeylink.keylink_builder_finish(
+                builder[]::Ptr{Cvoid}, handle::Ref{Ptr{Cvoid}})::Status)
+        finally
+            @ccall libkeylink.keylink_builder_destroy(builder[]::Ptr{Cvoid})::Cvoid
+        end
+    end
+    return Index{eltype(head)}(owner)
+end
+
+function add_chunk(builder, work, chunk)
+    worker(work, place(chunk)) == work ||
+        throw(ArgumentError("a chunk is on $(place(chunk)), but the first was on $work"))
+    keys = strided(chunk)
+    GC.@preserve keys check(@ccall libkeylink.keylink_builder_add(
+        builder::Ptr{Cvoid}, carray(keys)::Ref{CArray})::Status)
+end

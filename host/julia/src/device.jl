@@ -1,0 +1,110 @@
+# Lookups in a kernel: calls to the functions of <keylink/exports.h>, inlined from their bitcode.
+# That code is for a GPU. Only a kernel launch makes a table whose storage is a `View`.
+
+const BytePointer = Core.LLVMPtr{UInt8,0}
+
+@inline byte_pointer(box::Base.RefValue) = reinterpret(BytePointer, pointer_from_objref(box))
+
+"The width and the suffix in the names of the exports for a query type."
+function export_names(Q)
+    Q <: BitInteger || return "row", "row"
+    width = max(32, 8 * sizeof(Q))
+    return width, (Q <: Signed ? "i" : "u") * string(width)
+end
+
+export_kind(::Type{<:Index}) = "index"
+export_kind(::Type{<:FrozenMap}) = "map"
+
+"""
+Calls `keylink_<kind>_<operation>_<Q>(view, arguments...)`, which returns an `R`. The bitcode is
+read when a kernel is compiled, so the precompiled package holds none that could go stale.
+"""
+@generated function call_export(
+    ::Val{operation}, ::Type{Q}, ::Type{R}, table::KernelTable, arguments...
+) where {operation,Q,R}
+    kind = export_kind(table)
+    width, suffix = export_names(Q)
+    code = (bitcode("$(kind)_$width"), "keylink_$(kind)_$(operation)_$suffix")
+    passed = [:(arguments[$i]) for i in eachindex(arguments)]
+    return quote
+        @inline
+        view = Ref(typed_view(table))
+        GC.@preserve view Base.llvmcall(
+            $code, $R, $(Tuple{BytePointer,arguments...}), byte_pointer(view), $(passed...))
+    end
+end
+
+"""
+The view, with the sign and the sizes that the table's type implies written over it as constants.
+The compiler then drops the code for other key types. See `Common` in device/descriptor.hpp.
+"""
+@inline function typed_view(table::KernelTable{K,V}) where {K,V}
+    words = table.storage.words
+    signed_keys = UInt64(1) << 32
+    sizes = UInt64(sizeof(K)) | UInt64(table isa Index ? 0 : sizeof(V)) << 32
+    flags = K <: BitInteger && K <: Signed ? words[2] | signed_keys : words[2] & ~signed_keys
+    return View(Base.setindex(Base.setindex(words, flags, 2), sizes, 4))
+end
+
+@inline Base.length(table::KernelTable) = table.storage.words[3] % Int
+
+"The narrowest integer that the exports take and that holds every `T`."
+widened(::Type{T}) where {T} = sizeof(T) >= 4 ? T : T <: Signed ? Int32 : UInt32
+
+@inline function query_export(operation, ::Type{R}, table, query::Q, extra...) where {R,Q}
+    if !(Q <: BitInteger)
+        row = Ref(query)
+        return GC.@preserve row call_export(
+            operation, Q, R, table, byte_pointer(row), UInt32(sizeof(Q)), extra...)
+    elseif sizeof(Q) == 16
+        return call_export(operation, Q, R, table, query % UInt64, (query >> 64) % UInt64, extra...)
+    else
+        return call_export(operation, Q, R, table, query % widened(Q), extra...)
+    end
+end
+
+@inline holds(table::KernelTable, query) = query_export(Val(:contains), Int32, table, query) != 0
+
+@inline function lookup(index::Index{K,View}, query) where {K}
+    position = query_export(Val(:find), Int64, index, query) + 1
+    return position != 0, position
+end
+
+"A fallback that no value of under 8 bytes equals, and hardly any other."
+const UNLIKELY = 0xfff6_b1a7_93c5_2d49
+
+@inline function lookup(map::FrozenMap{K,V,View}, query) where {K,V}
+    if sizeof(V) <= 8
+        bits = query_export(Val(:get), UInt64, map, query, UNLIKELY)
+        return bits != UNLIKELY || (sizeof(V) == 8 && holds(map, query)), leading(V, bits)
+    end
+    at = query_export(Val(:address), UInt64, map, query)
+    return at != 0, at != 0 ? load_aligned(Ptr{V}(at)) : zeroed(V)
+end
+
+@inline function value_or(map::FrozenMap{K,V,View}, query, default) where {K,V}
+    sizeof(V) <= 8 &&
+        return leading(V, query_export(Val(:get), UInt64, map, query, as_word(default)))
+    found, value = lookup(map, query)
+    return found ? value : default
+end
+
+"`unsafe_load` assumes no alignment, and a GPU would then read byte by byte."
+@generated load_aligned(at::Ptr{T}) where {T} =
+    :(@inline; Core.Intrinsics.pointerref(at, 1, $(Base.datatype_alignment(T))))
+
+@inline function stored_key(table::KernelTable{K}, position) where {K}
+    K <: BitInteger && sizeof(K) <= 8 &&
+        return call_export(Val(:key_at), K, widened(K), table, position - 1) % K
+    key = Ref{K}()
+    size = K <: BitInteger ? () : (UInt32(sizeof(K)),)
+    GC.@preserve key call_export(
+        Val(:key_at), K, Cvoid, table, position - 1, byte_pointer(key), size...)
+    return key[]
+end
+
+"Thrown in a kernel for a missing key or position. With fields, it would need a heap on the GPU."
+struct NotInTable <: Exception end
+
+@inline throw_miss(::KernelTable, _) = throw(NotInTable())
+@inline throw_outside(::KernelTable, _) = throw(NotInTable())

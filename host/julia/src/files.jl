@@ -1,0 +1,78 @@
+# Saving and loading. Files and bytes have one format, which every KeyLink language reads.
+
+"""
+    KeyLink.save(path, table)
+
+Writes the table to a file. An older file there is replaced atomically.
+"""
+function save(path::AbstractString, table::HostTable)
+    GC.@preserve table check(@ccall libkeylink.keylink_save(
+        table.storage.handle::Ptr{Cvoid}, path::Cstring, C_NULL::Ptr{COptions})::Status)
+end
+
+"""
+    KeyLink.bytes(table)
+
+What [`save`](@ref) writes, as a `Vector{UInt8}`.
+"""
+function bytes(table::HostTable)
+    saved = Vector{UInt8}(undef, table.storage.info.saved_bytes)
+    GC.@preserve table check(@ccall libkeylink.keylink_save_buffer(
+        table.storage.handle::Ptr{Cvoid}, saved::Ptr{UInt8}, length(saved)::Csize_t,
+        C_NULL::Ptr{COptions})::Status)
+    return saved
+end
+
+c_load(path::AbstractString, options, handle) = @ccall libkeylink.keylink_load(
+    path::Cstring, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+
+c_load(saved::Vector{UInt8}, options, handle) = @ccall libkeylink.keylink_load_buffer(
+    saved::Ptr{UInt8}, length(saved)::Csize_t, options::Ref{COptions},
+    handle::Ref{Ptr{Cvoid}})::Status
+
+const Source = Union{AbstractString,Vector{UInt8}}
+
+function load_owner(source, device)
+    owner = new_owner((options, handle) -> check(c_load(source, options, handle)), place(device))
+    owner.info.user_hashed &&
+        throw(ArgumentError("the table was built with a user's hash, so only C++ can search it"))
+    return owner
+end
+
+function stored_family(info::CInfo)
+    K = julia_type(info.key_type)
+    info.kind == 1 && return Index{K}
+    info.kind == 2 && return FrozenMap{K,julia_type(info.value_type)}
+    throw(ArgumentError("KeyLink.jl has no type for tables of kind $(info.kind)"))
+end
+
+"""
+    KeyLink.load([type], source; device=Array)
+
+Checks and loads a table from a path, or from the result of [`bytes`](@ref). Structs and mixed
+tuples come back as tuples of `UInt8` unless `type` names them, as in `FrozenMap{UInt64,Particle}`.
+"""
+function load(source::Source; device=Array)
+    owner = load_owner(source, device)
+    return stored_family(owner.info)(owner)
+end
+
+function load(::Type{T}, source::Source; device=Array) where {K,V,T<:Table{K,V}}
+    check_key_type(K)
+    check_bits(V, "values")
+    owner = load_owner(source, device)
+    stored = stored_family(owner.info)
+    matches = nameof(stored) == nameof(T) && can_read_as(K, owner.info.key_type) &&
+              (T <: Index || can_read_as(V, owner.info.value_type))
+    matches || throw(ArgumentError("the table is $stored, not $(family(T))"))
+    return family(T)(owner)
+end
+
+function Serialization.serialize(s::AbstractSerializer, table::HostTable)
+    Serialization.serialize_type(s, typeof(table))
+    Serialization.serialize(s, bytes(table))
+end
+
+# A table from a GPU arrives on the current one.
+Serialization.deserialize(s::AbstractSerializer, ::Type{T}) where {K,V,P,T<:Table{K,V,Owner{P}}} =
+    load(T, Serialization.deserialize(s); device=P())

@@ -1,0 +1,56 @@
+# Lookups on the host, through the C API. The arrays are strided vectors or `Ref`s of one item.
+
+"Calls `f(handle, input, output, stream)`, which gives a status, with the arrays as `CArray`s."
+@inline function call_with(f::F, table::HostTable, input, output) where {F}
+    owner = table.storage
+    work = input isa Ref ? owner.place : worker(owner.place, place(input), place(output))
+    GC.@preserve owner input output begin
+        # A lookup of one item on the CPU skips the closure, which would allocate its `Ref`s.
+        input isa Ref && owner.place isa CPU &&
+            return check(f(owner.handle, carray(input), carray(output), C_NULL))
+        with_stream(work) do stream
+            address(owner.buffer)
+            check(f(owner.handle, carray(input), carray(output), stream))
+        end
+    end
+end
+
+@inline c_find(handle, queries, positions, stream) = @ccall libkeylink.keylink_find(
+    handle::Ptr{Cvoid}, queries::Ref{CArray}, positions::Ref{CArray}, stream::Ptr{Cvoid})::Status
+
+@inline c_contains(handle, queries, found, stream) = @ccall libkeylink.keylink_contains(
+    handle::Ptr{Cvoid}, queries::Ref{CArray}, found::Ref{CArray}, stream::Ptr{Cvoid})::Status
+
+@inline c_key_at(handle, positions, keys, stream) = @ccall libkeylink.keylink_key_at(
+    handle::Ptr{Cvoid}, positions::Ref{CArray}, keys::Ref{CArray}, stream::Ptr{Cvoid})::Status
+
+@inline c_get(default::V) where {V} =
+    (handle, queries, values, stream) -> @ccall libkeylink.keylink_get(
+        handle::Ptr{Cvoid}, queries::Ref{CArray}, default::Ref{V}, values::Ref{CArray},
+        stream::Ptr{Cvoid})::Status
+
+@inline function ask(f::F, ::Type{T}, table::HostTable, item) where {F,T}
+    answer = Ref{T}()
+    call_with(f, table, Ref(item), answer)
+    return answer[]
+end
+
+function lookup(index::Index{K,<:Owner}, query) where {K}
+    position = ask(c_find, Int64, index, query) + 1
+    return position != 0, position
+end
+
+function lookup(map::FrozenMap{K,V,<:Owner}, query) where {K,V}
+    found = map.storage.info.assume_present || holds(map, query)
+    return found, value_or(map, query, zeroed(V))
+end
+
+value_or(map::FrozenMap{K,V,<:Owner}, query, default) where {K,V} =
+    ask(c_get(default), V, map, query)
+
+holds(table::HostTable, query) = ask(c_contains, Bool, table, query)
+
+stored_key(table::HostTable{K}, position) where {K} = ask(c_key_at, K, table, position - 1)
+
+@noinline throw_miss(::HostTable, key) = throw(KeyError(key))
+@noinline throw_outside(table::HostTable, position) = throw(BoundsError(table, position))

@@ -1,0 +1,96 @@
+# How Julia's types are described to the library, and which of them can be keys and queries.
+
+const BitInteger = Union{Int8,Int16,Int32,Int64,Int128,UInt8,UInt16,UInt32,UInt64,UInt128}
+const BitFloat = Union{Float16,Float32,Float64}
+const BitComplex = Union{ComplexF16,ComplexF32,ComplexF64}
+const Scalar = Union{BitInteger,BitFloat,BitComplex,Bool}
+
+kind(::Type{T}) where {T<:BitInteger} = T <: Signed ? INT : UINT
+kind(::Type{<:BitFloat}) = FLOAT
+kind(::Type{<:BitComplex}) = COMPLEX
+kind(::Type{Bool}) = BOOL
+
+ctype(::Type{T}) where {T} = CType(BYTES, false, 0, sizeof(T))
+ctype(::Type{T}) where {T<:Scalar} = CType(kind(T), false, 0, sizeof(T))
+ctype(::Type{Tuple{T,Vararg{T,N}}}) where {T<:Scalar,N} = CType(kind(T), false, N + 1, sizeof(T))
+
+"The type that `ctype` describes as `type`. Plain bytes become a tuple of `UInt8`."
+function julia_type(type::CType)
+    for T in Base.uniontypes(Scalar)
+        (kind(T), sizeof(T)) == (type.kind, type.bytes) &&
+            return type.lanes == 0 ? T : NTuple{Int(type.lanes),T}
+    end
+    return NTuple{Int(type.bytes) * max(type.lanes, 1),UInt8}
+end
+
+"Whether `T` can stand for items of `type`. A file does not record the fields of a struct."
+function can_read_as(::Type{T}, type::CType) where {T}
+    stored = julia_type(type)
+    opaque = BYTES in (type.kind, ctype(T).kind) && !(T <: BitInteger || stored <: BitInteger)
+    return T == stored || (opaque && sizeof(T) == sizeof(stored))
+end
+
+function check_bits(::Type{T}, what) where {T}
+    isbitstype(T) || throw(ArgumentError("the $what are $T, but must be of an isbits type"))
+    return
+end
+
+function check_key_type(::Type{K}) where {K}
+    check_bits(K, "keys")
+    K <: Number && !(K <: BitInteger) && throw(ArgumentError(
+        "the keys are $K, but must be integers, tuples or structs" * float_hint(K)))
+    return
+end
+
+float_hint(T) = T <: AbstractFloat ? ": floats are refused, as rounding would decide a match" : ""
+
+@noinline refuse_query(K, Q) =
+    throw(ArgumentError("the query is $Q, but the table's keys are $K" * float_hint(Q)))
+
+"""
+Gives `(fits, query)` with the query in a form that the library takes for keys of type `K`.
+The integers in a tuple are converted by value, and `fits` is false if one is out of range.
+"""
+@inline as_query(::Type{K}, query::BitInteger) where {K<:BitInteger} = (true, query)
+@inline as_query(::Type{K}, query) where {K} = as_field(K, query)
+
+@inline function as_field(::Type{T}, field) where {T}
+    field isa T && return (true, field)
+    T <: BitInteger && field isa BitInteger && return (field % T == field, field % T)
+    T <: Tuple && field isa Tuple && fieldcount(T) == length(field) && return as_row(T, field)
+    refuse_query(T, typeof(field))
+end
+
+@generated function as_row(::Type{T}, row) where {T}
+    fields = [:(as_field($F, row[$i])) for (i, F) in enumerate(fieldtypes(T))]
+    return quote
+        @inline
+        fields = ($(fields...),)
+        ((&)(true, map(first, fields)...), map(last, fields))
+    end
+end
+
+"One `T` as bytes that are 0xff in its fields and 0 in its padding."
+function field_mask(::Type{T}) where {T}
+    isprimitivetype(T) && return fill(0xff, sizeof(T))
+    mask = zeros(UInt8, sizeof(T))
+    for (i, F) in enumerate(fieldtypes(T))
+        mask[fieldoffset(T, i) .+ (1:sizeof(F))] = field_mask(F)
+    end
+    return mask
+end
+
+"The `T` whose bytes begin those of `value`, which is at least as large."
+@inline function leading(::Type{T}, value) where {T}
+    box = Ref(value)
+    return GC.@preserve box unsafe_load(Ptr{T}(pointer_from_objref(box)))
+end
+
+@inline zeroed(::Type{T}) where {T} = leading(T, ntuple(_ -> UInt64(0), Val(cld(sizeof(T), 8))))
+
+"The bytes of a value of up to 8 bytes, at the low end of a word."
+@inline function as_word(value::T) where {T}
+    box = Ref(UInt64(0))
+    GC.@preserve box unsafe_store!(Ptr{T}(pointer_from_objref(box)), value)
+    return box[]
+end

@@ -1,0 +1,70 @@
+# The lookups that read the same on the host and in a kernel. host.jl and device.jl each supply
+#
+#   lookup(table, query)               (found, the position or value)
+#   value_or(map, query, default)      the value, or a default of the same type
+#   holds(table, query)                found
+#   stored_key(table, position)        the key
+#   throw_miss(table, key), throw_outside(table, position)
+
+@inline function lookup_key(table::Table{K}, key) where {K}
+    fits, query = as_query(K, key)
+    found, value = lookup(table, query)
+    return fits & found, value
+end
+
+@inline function Base.getindex(table::Table, key)
+    found, value = lookup_key(table, key)
+    @boundscheck found || throw_miss(table, key)
+    return value
+end
+
+Base.@propagate_inbounds Base.getindex(table::Table, first, second, others...) =
+    table[(first, second, others...)]
+
+"Whether `queries` is an array of queries, and not one key that happens to be an array."
+is_batch(::Table{K}, queries) where {K} = queries isa AbstractArray && !(queries isa K)
+
+@inline function Base.get(table::Table{K,V}, key, default) where {K,V}
+    is_batch(table, key) && return get_each(table, key, default)
+    if table isa FrozenMap && default isa V
+        fits, query = as_query(K, key)
+        return fits ? value_or(table, query, default) : default
+    end
+    found, value = lookup_key(table, key)
+    return found ? value : default
+end
+
+@inline function Base.get(default::Base.Callable, table::Table, key)
+    found, value = lookup_key(table, key)
+    return found ? value : default()
+end
+
+@inline function Base.haskey(table::Table{K}, key) where {K}
+    fits, query = as_query(K, key)
+    return fits && holds(table, query)
+end
+
+"""
+    find(index, key)
+    find(index, queries::AbstractArray)
+
+The position of `key`, or 0 for a miss. For an array, an array of positions on the same device.
+"""
+@inline find(index::Index, key) = get(index, key, 0)
+
+"""
+    key_at(table, position)
+    key_at(table, positions::AbstractArray)
+
+The key at a position in the array that the table was built from. A hashed table needs `keep_keys`.
+"""
+@inline function key_at(table::Table, position::Integer)
+    @boundscheck 1 <= position <= length(table) || throw_outside(table, position)
+    return stored_key(table, position % Int)
+end
+
+function Base.iterate(table::Table, position=1)
+    position > length(table) && return nothing
+    key = stored_key(table, position)
+    return key => (table isa Index ? position : table[key]), position + 1
+end

@@ -1,0 +1,38 @@
+using LinearAlgebra
+
+const HEISENBERG = joinpath(@__DIR__, "..", "..", "..", "examples", "julia", "heisenberg.jl")
+
+"The lowest eigenvalue of a Hermitian map, by Lanczos iteration."
+function lanczos(apply, start; steps=120)
+    previous, current = zero(start), normalize(start)
+    diagonal, beside = Float64[], [0.0]
+    for _ in 1:steps
+        next = apply(current) - beside[end] * previous
+        push!(diagonal, real(dot(current, next)))
+        next -= diagonal[end] * current
+        push!(beside, norm(next))
+        previous, current = current, next / beside[end]
+    end
+    return eigmin(SymTridiagonal(diagonal, beside[2:steps]))
+end
+
+# An installed package has no examples beside it.
+if isfile(HEISENBERG)
+    include(HEISENBERG)
+
+    @testset "the ring of 16 sites" begin
+        index = Index(basis_chunks(16))
+        energy = lanczos(x -> product(ring_row, x, index, 16), randn(Xoshiro(4), length(index)))
+        @test energy ≈ -7.1422963606 atol = 1e-10
+    end
+
+    @testset "its momentum sector" begin
+        index = Index(momentum_chunks(16, 1))
+        @test length(index) == 800
+        start = randn(Xoshiro(5), ComplexF64, 800)
+        energy = lanczos(x -> product(momentum_row, x, index, 16, 1), start)
+        @test energy ≈ -6.5234070574 atol = 1e-10
+    end
+else
+    @test_skip isfile(HEISENBERG)
+end

@@ -1,0 +1,77 @@
+# Needs a GPU, with CUDA.jl, Adapt.jl and KernelAbstractions.jl in the active project.
+using Adapt, CUDA, KeyLink, Serialization, Test
+using KernelAbstractions: KernelAbstractions, @Const, @index, @kernel
+
+function each!(output, operation, table, input)
+    i = (blockIdx().x - 1) * blockDim().x + threadIdx().x
+    i <= length(output) && (output[i] = operation(table, input[i]))
+    return
+end
+
+function launch(operation, T, table, input)
+    output = CuArray{T}(undef, length(input))
+    @cuda threads=256 blocks=cld(length(input), 256) each!(output, operation, table, CuArray(input))
+    return output
+end
+
+@kernel function find_each!(output, @Const(index), input)
+    i = @index(Global)
+    output[i] = find(index, input[i])
+end
+
+@testset "CUDA.jl" begin
+    @testset "$K keys, $layout" for K in (UInt32, Int64, UInt128), layout in (:hashed, :trie, :sorted)
+        keys, queries = K.(3:3:3000), K.(1:3001)
+        positions = something.(indexin(queries, keys), 0)
+        index = Index(CuArray(keys); layout, keep_keys=true)
+        @test KeyLink.bytes(index) == KeyLink.bytes(Index(keys; layout, keep_keys=true))
+        @test Array(launch(find, Int, index, queries)) == positions
+        @test Array(launch(getindex, Int, index, keys)) == 1:1000
+        @test Array(launch(key_at, K, index, collect(1:1000))) == keys
+        @test Array(get.(index, CuArray(queries), 0)) == positions
+        @test Array(find(index, CuArray(queries))) == find(index, queries) == positions
+        @test index[keys[7]] == 7
+        map = cu(FrozenMap(keys, ComplexF64.(keys); layout))
+        @test Array(launch(getindex, ComplexF64, map, keys)) == keys
+    end
+
+    @testset "KernelAbstractions" begin
+        output = CUDA.zeros(Int, 2)
+        find_each!(CUDABackend())(output, adapt(CUDABackend(), Index([9, 2])), cu([2, 3]); ndrange=2)
+        @test Array(output) == [2, 0]
+    end
+
+    @testset "rows, views and chunks" begin
+        rows = [(UInt8(i), i) for i in 1:100]
+        @test Array(launch(find, Int, Index(CuArray(rows)), rows)) == 1:100
+        @test find(Index(view(CuArray(1:10), 2:2:10)), 6) == 3
+        @test find(Index(CuArray(i:(i + 9)) for i in (1, 21)), 21) == 11
+        @test find(Index((1:10, 21:30); device=CuArray), 21) == 11
+    end
+
+    @testset "moving" begin
+        index = Index(1:10)
+        @test_throws r"on the CPU, but the kernel runs on GPU \d" launch(find, Int, index, [1])
+        @test typeof(adapt(Array, cu(index))) == typeof(index)
+        stream = IOBuffer()
+        serialize(stream, cu(index))
+        @test Array(launch(find, Int, deserialize(seekstart(stream)), [4])) == [4]
+        if length(devices()) > 1
+            other = Index(1:10; device=first(Iterators.filter(!=(device()), devices())))
+            @test_throws r"on GPU \d, but the kernel runs on GPU \d" launch(find, Int, other, [1])
+            @test Array(launch(find, Int, cu(other), [4])) == [4]
+        end
+    end
+
+    @testset "order on streams" begin
+        keys = fetch(@async 3 .* CuArray(1:10^7))
+        output = launch(find, Int, Index(keys), collect(3:3:(3 * 10^7)))
+        GC.gc()
+        CUDA.fill(0xff, 10^8)
+        @test Array(output) == 1:10^7
+    end
+
+    @testset "a miss throws" begin
+        @test_throws CUDA.KernelException Array(launch(getindex, Int, cu(Index(1:10)), [11]))
+    end
+end

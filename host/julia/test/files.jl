@@ -1,0 +1,46 @@
+using Serialization
+
+const TABLES = (Index(UInt128[1, 5, 9]), Index([(0x1, 0x2), (0x3, 0x4)]),
+                FrozenMap(Int16[-4, 7], ComplexF64[1im, 2]))
+
+@testset "$(summary(table))" for table in TABLES
+    mktempdir() do folder
+        path = joinpath(folder, "table.keylink")
+        KeyLink.save(path, table)
+        @test read(path) == KeyLink.bytes(table)
+        for loaded in (KeyLink.load(path), KeyLink.load(read(path)))
+            @test typeof(loaded) == typeof(table)
+            @test loaded == table
+        end
+    end
+end
+
+@testset "naming the types" begin
+    saved = KeyLink.bytes(FrozenMap([Padded(1, 2)], [Padded(3, 4)]))
+    @test keytype(KeyLink.load(saved)) == NTuple{16,UInt8}
+    @test KeyLink.load(FrozenMap{Padded,Padded}, saved)[Padded(1, 2)] == Padded(3, 4)
+    @test_throws "the table is FrozenMap" KeyLink.load(Index{Padded}, saved)
+    @test_throws ArgumentError KeyLink.load(FrozenMap{UInt128,Padded}, saved)
+    @test_throws ArgumentError KeyLink.load(FrozenMap{Padded,Float64}, saved)
+end
+
+@testset "Serialization" begin
+    tables = (TABLES..., FrozenMap([Padded(1, 2)], [Padded(3, 4)]))
+    stream = IOBuffer()
+    serialize(stream, tables)
+    copies = deserialize(seekstart(stream))
+    @test typeof(copies) == typeof(tables)
+    @test copies == tables
+end
+
+@testset "bad input" begin
+    saved = KeyLink.bytes(Index(1:1000))
+    @test_throws KeyLinkError KeyLink.load(saved[1:(end - 9)])
+    @test_throws "truncated" KeyLink.load(saved[1:(end - 9)])
+    saved[end - 20] ⊻= 0x04
+    @test_throws "damaged" KeyLink.load(saved)
+    mktempdir() do folder
+        @test_throws Base.IOError KeyLink.load(joinpath(folder, "absent"))
+        @test_throws Base.IOError KeyLink.save(joinpath(folder, "absent", "table"), TABLES[1])
+    end
+end

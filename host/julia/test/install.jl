@@ -1,0 +1,84 @@
+# Installs the package from a git URL as a user does, in a depot of its own, and uses it there.
+# usage: julia install.jl BUILT_LIBRARY
+using Test
+
+const ROOT = normpath(@__DIR__, "..", "..", "..")
+
+commit(repository, message) = run(`git -C $repository -c user.name=test
+    -c user.email=test@example.invalid commit --quiet --no-gpg-sign --all -m $message`)
+
+"A repository whose one commit holds the working tree."
+function snapshot(repository)
+    for file in readlines(`git -C $ROOT ls-files --cached --others --exclude-standard`)
+        isfile(joinpath(ROOT, file)) || continue
+        mkpath(dirname(joinpath(repository, file)))
+        cp(joinpath(ROOT, file), joinpath(repository, file))
+    end
+    run(`git -C $repository init --quiet --initial-branch=main`)
+    run(`git -C $repository add --all`)
+    commit(repository, "Snapshot")
+end
+
+"A depot with an empty registry, since Pkg downloads one if it has none."
+function new_depot(depot)
+    registry = mkpath(joinpath(depot, "registries", "Empty"))
+    write(joinpath(registry, "Registry.toml"), """
+        name = "Empty"
+        uuid = "5f0c7a52-6c0e-4d0b-9b53-0d6f3a1c8e11"
+        [packages]
+        """)
+    return depot
+end
+
+"Runs `code` in the depot's own project. Gives whether it succeeded, and what it printed."
+function julia(depot, code, variables...)
+    command = addenv(
+        Cmd(`$(Base.julia_cmd()) --startup-file=no --project=$depot/project -e $code`; dir=depot),
+        "JULIA_DEPOT_PATH" => "$depot:$(normpath(Sys.BINDIR, "..", "share", "julia"))",
+        "JULIA_PKG_SERVER" => "", "KEYLINK_LIBRARY" => nothing,
+        "CCACHE_BASEDIR" => depot, "CCACHE_NOHASHDIR" => "1", variables...)
+    output = IOBuffer()
+    return success(pipeline(command; stdout=output, stderr=output)), String(take!(output))
+end
+
+function succeeds(arguments...)
+    ok, output = julia(arguments...)
+    ok || println(output)
+    return ok
+end
+
+function fails_with(message, arguments...)
+    ok, output = julia(arguments...)
+    return !ok && occursin(message, output)
+end
+
+const USE = "using KeyLink; exit(Index([9, 2, 5])[5] == 3 ? 0 : 1)"
+const BUILD = "using Pkg; Pkg.build(\"KeyLink\")"
+
+@testset "Installing from a git URL" begin
+    mktempdir() do work
+        repository = joinpath(work, "repository")
+        snapshot(repository)
+        depot = new_depot(joinpath(work, "depot"))
+        add = "using Pkg; Pkg.add(url=$(repr("file://$repository")), subdir=\"host/julia\")"
+        installed() = joinpath(
+            only(readdir(joinpath(depot, "packages", "KeyLink"); join=true)), "deps", "libkeylink.so")
+
+        @testset "with a built library, which is remembered" begin
+            @test succeeds(depot, add, "KEYLINK_LIBRARY" => abspath(only(ARGS)))
+            @test realpath(installed()) == realpath(only(ARGS))
+            @test succeeds(depot, USE)
+            @test fails_with("which is not a file", depot, BUILD, "KEYLINK_LIBRARY" => work)
+        end
+
+        @testset "from the sources of the installed revision, after its branch has moved" begin
+            write(joinpath(repository, "CMakeLists.txt"), "message(FATAL_ERROR \"too new\")")
+            write(joinpath(repository, "host", "julia", ".gitignore"), "")
+            commit(repository, "Move on")
+            @test succeeds(depot, BUILD)
+            rm(repository; recursive=true)
+            @test isfile(installed()) && !islink(installed())
+            @test succeeds(depot, USE)
+        end
+    end
+end

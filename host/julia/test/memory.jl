@@ -1,0 +1,38 @@
+allocated(f::F, arguments::Vararg{Any,N}) where {F,N} = (f(arguments...); @allocated f(arguments...))
+
+@testset "lookups are inferred and do not allocate: $K" for (K, keys) in (
+    UInt64 => UInt64[1, 5], UInt128 => UInt128[1, 5], Padded => [Padded(1, 2), Padded(3, 4)],
+)
+    index, map, key = Index(keys), FrozenMap(keys, ComplexF64[1, 2]), keys[2]
+    for (f, arguments...) in ((getindex, index, key), (get, index, key, 0), (haskey, index, key),
+                              (key_at, index, 2), (getindex, map, key), (get, map, key, 0.0im))
+        @test isconcretetype(only(Base.return_types(f, typeof.(arguments))))
+        @test allocated(f, arguments...) == 0
+    end
+end
+
+@testset "a table outlives its keys and its twin" begin
+    indexes = [deepcopy(Index(shuffle(1:1000) .+ i)) for i in 1:20]
+    GC.gc()
+    @test all(sort(find(indexes[i], (1:1000) .+ i)) == 1:1000 for i in 1:20)
+end
+
+@testset "a view points into the table" begin
+    index = Index(1:1000)
+    words = KeyLink.View(index).words
+    @test GC.@preserve index unsafe_load(Ptr{NTuple{16,UInt64}}(words[1]))[2:16] == words[2:16]
+end
+
+"The CPU, where every allocation fails."
+struct Failing <: KeyLink.Place
+    failure::Exception
+end
+KeyLink.cdevice(::Failing) = KeyLink.cdevice(KeyLink.CPU())
+KeyLink.with_stream(f, ::Failing) = f(C_NULL)
+KeyLink.array_type(here::Failing, ::Type) = throw(here.failure)
+
+@testset "a failed allocation" begin
+    @test_throws r"needs \d+ bytes, and \d+ are free" Index([3, 1]; device=Failing(OutOfMemoryError()))
+    @test_throws DivideError Index([3, 1]; device=Failing(DivideError()))
+    @test Index([3, 1])[1] == 2
+end
