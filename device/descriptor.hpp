@@ -12,15 +12,17 @@ namespace keylink::device {
 constexpr u64 kHeaderBytes = 256;
 
 /// A layout number fixes its hash and its arrays for good. Lookups trap on any other number.
+/// Only the trie's is odd, now and in future. Its lookups are bound by instructions, and a test of
+/// one bit cannot be folded into a jump table with the tests for the others.
 enum LayoutId : u32 {
-  kHashed32 = 1,    // integer keys of up to 32 bits
-  kHashed64 = 2,    // 64-bit keys
-  kTrie = 3,        // ordered keys of up to 64 bits
-  kSorted = 4,      // likewise
-  kHashedRows = 5,  // rows and 128-bit keys, each confirmed against the stored one
-  kTrie128 = 6,
-  kSorted128 = 7,
-  kHashedByUser = 8,  // rows under the user's hash and equality
+  kTrie = 1,      // ordered keys of up to 64 bits
+  kSorted = 2,    // likewise
+  kHashed32 = 4,  // integer keys of up to 32 bits
+  kHashed64 = 6,
+  kHashedRows = 8,  // rows and 128-bit keys, each confirmed against the stored one
+  kTrie128 = 10,
+  kSorted128 = 12,
+  kHashedByUser = 14,  // rows under the user's hash and equality
 };
 
 enum Flag : u32 {
@@ -42,6 +44,7 @@ struct Common {
   u64 keys;         // offset of the keys by position, or 0 if they are not stored
   u64 values;       // offset of the values by position, or 0
 
+  KEYLINK_FN bool is_trie() const { return (layout & 1) != 0; }
   KEYLINK_FN bool has(Flag flag) const { return (flags & flag) != 0; }
 };
 
@@ -52,6 +55,13 @@ KEYLINK_FN Layout read_view(const keylink_view& view) {
   Layout layout;
   copy_bytes(&layout, &view, sizeof layout);
   return layout;
+}
+
+KEYLINK_FN keylink_view keep_here(const keylink_view& view) {
+  keylink_view copy;
+  KEYLINK_UNROLL
+  for (u32 word = 0; word < 16; ++word) copy.words[word] = keep_here(view.words[word]);
+  return copy;
 }
 
 /// The view of the block at `address`, for languages that pass only scalars to device functions.
@@ -66,12 +76,14 @@ KEYLINK_FN keylink_view view_at(u64 address) {
   return view;
 }
 
-/// The outcome of a lookup: a position, or the value itself under `kInlineValues`.
+/// The outcome of a lookup: a position, or the value itself under `kInlineValues`. A miss is -1.
 struct Match {
+  KEYLINK_FN Match(bool found, u64 payload) : found(found), payload(found ? payload : ~u64{0}) {}
+
   bool found;
   u64 payload;
 
-  KEYLINK_FN i64 position() const { return found ? i64(payload) : -1; }
+  KEYLINK_FN i64 position() const { return i64(payload); }
 };
 
 KEYLINK_FN Match miss() { return {false, 0}; }

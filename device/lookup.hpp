@@ -14,11 +14,12 @@ namespace keylink::device {
 /// `signed_keys`.
 KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool signed_keys) {
   if (!query.fits<u64>(signed_keys)) return miss();
-  const u32 layout = read_view<Common>(view).layout;
   const u64 key = query.bits.low;
-  if (layout == kTrie) return read_view<Trie>(view).find(key);
-  if (layout == kSorted) return read_view<Sorted>(view).find(key);
-  const auto table = read_view<Hashed>(view);
+  if (read_view<Common>(view).is_trie()) return read_view<Trie>(view).find(key);
+  const keylink_view here = keep_here(view);
+  const u32 layout = read_view<Common>(view).layout;
+  if (layout == kSorted) return read_view<Sorted>(here).find(key);
+  const auto table = read_view<Hashed>(here);
   u64 hash = 0;
   if (layout == kHashed64) {
     hash = hash64(key, table.seed);
@@ -35,18 +36,20 @@ KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool sig
 KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signed_keys) {
   if (!query.fits<u128>(signed_keys)) return miss();
   const auto table = read_view<Common>(view);
-  if (table.layout == kTrie128) return read_view<Trie>(view).find(query.bits);
-  if (table.layout == kSorted128) return read_view<Sorted>(view).find(query.bits);
+  const keylink_view here = keep_here(view);
+  if (table.layout == kTrie128) return read_view<Trie>(here).find(query.bits);
+  if (table.layout == kSorted128) return read_view<Sorted>(here).find(query.bits);
   if (table.has(kRowKeys)) return unreadable();
   const u128 row = query.bits;
-  return lookup_row(view, &row, sizeof row);
+  return lookup_row(here, &row, sizeof row);
 }
 
 /// Looks in a table of any integer keys.
 KEYLINK_FN Match lookup(const keylink_view& view, Integer query) {
   const auto table = read_view<Common>(view);
-  return table.key_bytes == 16 ? lookup_wide(view, query, table.has(kSignedKeys))
-                               : lookup_narrow(view, query, table.has(kSignedKeys));
+  return !table.is_trie() && table.key_bytes == 16
+             ? lookup_wide(view, query, table.has(kSignedKeys))
+             : lookup_narrow(view, query, table.has(kSignedKeys));
 }
 
 /// The integer key at `position`, as a `Word`. Traps if the position is out of range, if the keys
@@ -56,7 +59,7 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
   const auto table = read_view<Common>(view);
   const bool is_signed = table.has(kSignedKeys);
   if (position >= table.count) trap();
-  if (table.layout == kTrie) {
+  if (table.is_trie()) {
     return Integer::from_word(read_view<Trie>(view).key_at<u64>(position), is_signed);
   }
   if (table.layout == kSorted) {

@@ -46,10 +46,12 @@ KEYLINK_FN u32 count_ones(u32 bits) {
 #endif
 }
 
-/// Stops the kernel, or the process on the CPU.
+/// Stops the kernel, or the process on the CPU. PTX's `brkpt` and `trap` are one machine
+/// instruction, but a `trap` anywhere in a kernel makes ptxas add two instructions to every load in
+/// it.
 KEYLINK_FN void trap() {
 #if KEYLINK_ON_GPU
-  asm volatile("trap;");
+  asm volatile("brkpt;");
 #else
   __builtin_trap();
 #endif
@@ -71,6 +73,28 @@ KEYLINK_FN T load(u64 address) {
   copy_bytes(&value, reinterpret_cast<const void*>(address), sizeof value);
 #endif
   return value;
+}
+
+/// Reads item `index` of an array of u32 or u64. Left to itself, the compiler widens the index
+/// first and takes six instructions for the address, not one.
+template <class T>
+KEYLINK_FN T load(u64 array, u32 index) {
+#if KEYLINK_ON_GPU
+  u64 address;
+  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(index), "n"(int(sizeof(T))), "l"(array));
+  return load<T>(address);
+#else
+  return load<T>(array + index * sizeof(T));
+#endif
+}
+
+/// The same word, but what is computed from it stays in its branch. Otherwise a user's loop would
+/// hoist the masks of every layout, and hold them all in registers.
+KEYLINK_FN u64 keep_here(u64 word) {
+#if KEYLINK_ON_GPU
+  asm volatile("" : "+l"(word));
+#endif
+  return word;
 }
 
 }  // namespace keylink::device

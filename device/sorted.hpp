@@ -13,7 +13,7 @@
 
 namespace keylink::device {
 
-constexpr u64 kSortedGuideStep = 64;
+[[maybe_unused]] constexpr u64 kSortedGuideStep = 64;
 
 /// A bit string in memory, to be read as a `Sector` is. One spare word follows it.
 struct PackedBits {

@@ -35,12 +35,8 @@ struct Trie {
   u32 last_mask;
   u32 unused;
 
-  KEYLINK_FN u64 entry(u32 at) const {
-    return load<u64>(common.address + kHeaderBytes + u64{at} * 8);
-  }
-  KEYLINK_FN u32 guide_word(u32 at) const {
-    return load<u32>(common.address + guide + u64{at} * 4);
-  }
+  KEYLINK_FN u64 entry(u32 at) const { return load<u64>(common.address + kHeaderBytes, at); }
+  KEYLINK_FN u32 guide_word(u32 at) const { return load<u32>(common.address + guide, at); }
 
   template <class Word>
   KEYLINK_FN Match find(Word key) const {
@@ -51,7 +47,7 @@ struct Trie {
     u32 before = 0;
     u32 shift = root_shift;
     KEYLINK_NO_UNROLL
-    for (u64 strides = deep; strides != 0; strides >>= 4) {
+    for (u64 strides = deep; u32(strides) != 0; strides >>= 4) {
       const u32 stride = u32(strides) & 15;
       shift -= stride;
       descend(u32(low_word(path >> shift)) & ~(~0U << stride), node, before);
@@ -72,7 +68,7 @@ struct Trie {
     u32 shift = root_shift;
     Word path = to_word<Word>(u64{top}) << shift;
     KEYLINK_NO_UNROLL
-    for (u64 strides = deep; strides != 0; strides >>= 4) {
+    for (u64 strides = deep; u32(strides) != 0; strides >>= 4) {
       const u32 stride = u32(strides) & 15;
       shift -= stride;
       path = path | to_word<Word>(descend_to_rank(~(~0U << stride), node, rank)) << shift;

@@ -177,6 +177,18 @@ TEST_F(Gpu, TakesCcclMemoryResources) {
   build_with<NewerResource>(on_stream);
 }
 
+__global__ void subscript(IndexView<std::uint64_t> index, std::uint64_t key) { index[key]; }
+
+TEST_F(Gpu, SubscriptStopsTheKernelOnAMiss) {
+  const auto look_up = [](std::uint64_t key) {
+    const Index index(Keys{4, 1, 2}, on_gpu());
+    subscript<<<1, 1>>>(index.view(), key);
+    std::exit(cudaDeviceSynchronize() == cudaSuccess ? 0 : 7);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(look_up(3), testing::ExitedWithCode(7), "");
+}
+
 // Constructed before CUDA starts, so destroyed after it has shut down.
 std::optional<Index<std::uint64_t>> survivor;
 
