@@ -1,0 +1,34 @@
+"""GPU lookup tables that any kernel can call.
+
+Pass a table to a Numba kernel as it is. For CuPy and cuda.core see `keylink.cuda`, and for Triton
+`keylink.triton`.
+"""
+
+from . import cuda
+from ._builder import IndexBuilder
+from ._devices import gpu_count
+from ._emit import emit, modules
+from ._frozen_map import FrozenMap
+from ._index import Index, factorize
+from ._item_types import int128, uint128
+from ._library import lib as _lib
+from ._options import Options
+from ._table import Table, load
+
+__version__: str = _lib.keylink_version().decode()
+
+__all__ = [
+    "FrozenMap",
+    "Index",
+    "IndexBuilder",
+    "Options",
+    "Table",
+    "cuda",
+    "emit",
+    "factorize",
+    "gpu_count",
+    "int128",
+    "load",
+    "modules",
+    "uint128",
+]

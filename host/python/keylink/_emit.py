@@ -1,0 +1,39 @@
+"""The lookups as device code for other compilers."""
+
+import ctypes
+import itertools
+import os
+from typing import Literal
+
+from ._handle import Handle
+from ._library import c_path, lib
+from ._structs import CEmitOptions
+
+_FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
+
+
+def modules() -> list[str]:
+    """The names that `emit` takes: one for each kind of table and width of query."""
+    names = itertools.takewhile(bool, map(lib.keylink_module_name, itertools.count()))
+    return [name.decode() for name in names]
+
+
+def emit(
+    module: str = "index_64",
+    format: Literal["ltoir", "ptx", "bitcode", "header", "source"] = "ltoir",
+    *,
+    arch: int = 75,
+    nvrtc_path: str | os.PathLike[str] | None = None,
+) -> bytes:
+    """A module's functions, for GPUs of compute capability `arch` and newer.
+
+    LTO-IR and PTX come from NVRTC, which must be no newer than the linker that reads them.
+    """
+    if format not in _FORMATS:
+        raise ValueError(f"the format is {format!r}, but must be one of {', '.join(_FORMATS)}")
+    path = None if nvrtc_path is None else c_path(nvrtc_path)
+    options = CEmitOptions(ctypes.sizeof(CEmitOptions), path, arch)
+    code = Handle(lib.keylink_code_destroy)
+    lib.keylink_emit(module.encode(), _FORMATS[format], options, code.pointer)
+    size = lib.keylink_code_size(code.pointer)
+    return ctypes.string_at(lib.keylink_code_data(code.pointer), size)

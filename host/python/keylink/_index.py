@@ -1,0 +1,44 @@
+from typing import Any, Unpack
+
+from ._arrays import Call, as_array
+from ._keyed_table import POSITION, KeyedTable, job_for, native
+from ._library import lib
+from ._options import Options
+from ._table import create, wrap
+
+
+class Index(KeyedTable, kind=(1, "index")):
+    """An immutable table from each of the distinct `keys` to its position among them.
+
+    The keys are integers, records, or the rows of a 2-D array.
+    """
+
+    def __init__(self, keys: Any, **options: Unpack[Options]) -> None:
+        keys = as_array(keys, "the keys")
+        call = Call(options.get("stream"), keys)
+        items = call.read_column(keys, "the keys")
+        handle = create(job_for(call, items, options), lib.keylink_build, items.c, None)
+        self._adopt(handle, (native(items), None))
+
+    def find(self, queries: Any, *, out: Any = None, stream: Any = None) -> Any:
+        """Each query's position, or -1. They are int64, unless `out` has 32-bit integers."""
+        return self._look_up(lib.keylink_find, queries, POSITION, -1, out, stream)
+
+    def __getitem__(self, key: Any) -> int:
+        position = int(self.find(self._single(key)))
+        if position < 0:
+            raise KeyError(key)
+        return position
+
+
+def factorize(keys: Any, *, out: Any = None, **options: Unpack[Options]) -> tuple[Any, Index]:
+    """Numbers the distinct keys in order of first appearance.
+
+    Returns each key's number, and the index of the distinct keys, whose `key_at` lists them.
+    """
+    keys = as_array(keys, "the keys")
+    call = Call(options.get("stream"), keys, out)
+    items = call.read_column(keys, "the keys")
+    out, codes = call.results(keys, items.shape, POSITION, out)
+    handle = create(job_for(call, items, options), lib.keylink_factorize, items.c, codes.c)
+    return out, wrap(handle, (native(items), None))

@@ -1,0 +1,80 @@
+"""Loads the C library. Its calls release the GIL, and raise where they would return a failure."""
+
+import os
+from ctypes import CDLL, POINTER, c_char_p, c_int32, c_size_t, c_void_p
+from pathlib import Path
+from typing import Any
+
+from ._structs import CArray, CDevice, CEmitOptions, CInfo, COptions, CType
+
+PATH = Path(os.environ.get("KEYLINK_LIBRARY") or Path(__file__).with_name("libkeylink.so"))
+lib = CDLL(str(PATH.absolute()))
+
+# By keylink_status. Any other failure is a RuntimeError.
+_EXCEPTIONS = {
+    1: ValueError,
+    2: TypeError,
+    3: ValueError,
+    4: ValueError,
+    5: ValueError,
+    6: IndexError,
+    7: MemoryError,
+    10: OSError,
+    11: ValueError,
+}
+
+
+def _check(status: int) -> None:
+    if status != 0:
+        message = lib.keylink_last_error().decode(errors="replace")
+        raise _EXCEPTIONS.get(status, RuntimeError)(message)
+
+
+def _declare(name: str, *arguments: Any, result: Any = _check) -> None:
+    function = getattr(lib, f"keylink_{name}")
+    function.argtypes = arguments
+    function.restype = result
+
+
+_array = POINTER(CArray)
+_options = POINTER(COptions)
+_new = POINTER(c_void_p)
+
+_declare("last_error", result=c_char_p)
+_declare("version", result=c_char_p)
+_declare("gpu_count", POINTER(c_int32))
+_declare("locate", c_void_p, POINTER(CDevice))
+_declare("build", _array, _array, _options, _new)
+_declare("factorize", _array, _array, _options, _new)
+_declare("destroy", c_void_p, result=None)
+_declare("builder_create", CType, _options, _new)
+_declare("builder_add", c_void_p, _array)
+_declare("builder_finish", c_void_p, _new)
+_declare("builder_destroy", c_void_p, result=None)
+_declare("get_info", c_void_p, POINTER(CInfo))
+_declare("get_view", c_void_p, c_void_p)
+_declare("find", c_void_p, _array, _array, c_void_p)
+_declare("contains", c_void_p, _array, _array, c_void_p)
+_declare("get", c_void_p, _array, c_char_p, _array, c_void_p)
+_declare("key_at", c_void_p, _array, _array, c_void_p)
+_declare("copy", c_void_p, _options, _new)
+_declare("save", c_void_p, c_char_p, _options)
+_declare("save_buffer", c_void_p, c_void_p, c_size_t, _options)
+_declare("load", c_char_p, _options, _new)
+_declare("load_buffer", c_void_p, c_size_t, _options, _new)
+_declare("allocate", c_size_t, CDevice, c_void_p, _new)
+_declare("free", c_void_p, CDevice, result=None)
+_declare("copy_array", _array, _array, c_void_p)
+_declare("synchronize", CDevice, c_void_p)
+_declare("module_name", c_int32, result=c_char_p)
+_declare("emit", c_char_p, c_int32, POINTER(CEmitOptions), _new)
+_declare("code_data", c_void_p, result=c_void_p)
+_declare("code_size", c_void_p, result=c_size_t)
+_declare("code_destroy", c_void_p, result=None)
+
+
+def c_path(path: str | os.PathLike[str]) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError(f"the path {path!r} has a null byte")
+    return encoded

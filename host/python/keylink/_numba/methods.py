@@ -1,0 +1,100 @@
+"""The methods of tables, each written once and installed in both of Numba's targets."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from numba.core import types
+from numba.core.errors import TypingError
+
+from .code import Code, Target
+from .table_type import TableType
+
+Generate = Callable[..., Any]
+Method = Callable[..., tuple[Any, Generate]]
+
+# By name or operator, then by kind of table.
+_METHODS: dict[Any, dict[str, Method]] = {}
+
+
+def method(name: Any, *kinds: str) -> Callable[[Method], Method]:
+    """Defines a method or an operator.
+
+    The function takes the types of the table and of the arguments. It raises TypingError, or
+    returns the result's type and a function that takes a `Code` and the arguments' values.
+    """
+
+    def register(function: Method) -> Method:
+        _METHODS.setdefault(name, {}).update(dict.fromkeys(kinds, function))
+        return function
+
+    return register
+
+
+def _resolve(name: Any, table: TableType, *arguments: Any) -> tuple[Any, Generate]:
+    if table.kind not in _METHODS[name]:
+        raise TypingError(f"{table} has no {name}")
+    return _METHODS[name][table.kind](table, *arguments)
+
+
+def _signature(templates: Any, name: Any, table: TableType, arguments: Any, keywords: Any) -> Any:
+    parameters = inspect.signature(_METHODS[name][table.kind])
+    try:
+        arguments = parameters.bind(table, *arguments, **keywords).args
+    except TypeError as error:
+        raise TypingError(f"{table}.{name}: {error}") from None
+    given = list(parameters.parameters.values())[: len(arguments)]
+    signature = templates.signature(_resolve(name, *arguments)[0], *arguments)
+    return signature.replace(pysig=parameters.replace(parameters=given))
+
+
+def _install_typing(templates: Any, registry: Any) -> None:
+    def resolve(_: Any, table: TableType, name: str) -> Any:
+        if table.kind not in _METHODS.get(name, ()):
+            return None
+
+        def generic(_: Any, arguments: Any, keywords: Any) -> Any:
+            return _signature(templates, name, table, arguments, keywords).as_method()
+
+        members = {"key": (TableType, name), "generic": generic, "prefer_literal": True}
+        return types.BoundFunction(type(name, (templates.AbstractTemplate,), members), table)
+
+    members = {"key": TableType, "generic_resolve": resolve}
+    registry.register_attr(type("TableMethods", (templates.AttributeTemplate,), members))
+
+    for function in filter(callable, _METHODS):
+
+        def generic(template: Any, arguments: Any, keywords: Any) -> Any:
+            table = arguments[0] if arguments else None
+            if isinstance(table, TableType) and table.kind in _METHODS[template.key]:
+                return _signature(templates, template.key, table, arguments[1:], keywords)
+            return None
+
+        members = {"key": function, "generic": generic, "prefer_literal": True}
+        template = type("TableOperator", (templates.AbstractTemplate,), members)
+        registry.register_global(function, types.Function(template))
+
+
+def _install_lowering(target: Target, registry: Any) -> None:
+    for name in _METHODS:
+
+        def lower(context: Any, builder: Any, signature: Any, values: Any, name: Any = name) -> Any:
+            code = Code(target, context, builder, signature.args[0], values[0])
+            return _resolve(name, *signature.args)[1](code, *values[1:])
+
+        key = name if callable(name) else (TableType, name)
+        registry.lower(key, TableType, types.VarArg(types.Any))(lower)
+
+    @registry.lower_constant(TableType)
+    def refuse_constant(*_: Any) -> None:
+        raise TypingError("pass the table as an argument: compiled code would outlive a global")
+
+
+def install(target: Target, descriptor: Any, templates: Any, imputils: Any) -> None:
+    """numba-cuda has its own copies of Numba's `templates` and `imputils`."""
+    typing, lowering = templates.Registry(), imputils.Registry("keylink")
+    _install_typing(templates, typing)
+    _install_lowering(target, lowering)
+    descriptor.target_context.refresh()
+    descriptor.typing_context.install_registry(typing)
+    descriptor.target_context.install_registry(lowering)

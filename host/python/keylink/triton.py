@@ -1,0 +1,138 @@
+"""Lookups on a block of keys in a Triton kernel.
+
+Launch with `kernel[grid](argument(table), ..., extern_libs=extern_libs())`.
+"""
+
+import functools
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import triton.language as tl
+from triton.language import core
+
+from ._emit import emit, modules
+from ._exports import integer_export, may_have_wrapped
+from ._table import Table
+
+__all__ = ["argument", "contains", "extern_libs", "find", "get", "key_at"]
+
+_FLOATS = {"float16": "fp16", "float32": "fp32", "float64": "fp64"}
+
+
+@functools.cache
+def _bitcode() -> tuple[object, dict[str, str]]:
+    folder = tempfile.TemporaryDirectory(prefix="keylink")
+    paths = {}
+    for module in modules():
+        if module.endswith(("_32", "_64")):
+            path = Path(folder.name, f"{module}.bc")
+            path.write_bytes(emit(module, "bitcode"))
+            paths[f"keylink_{module}"] = str(path)
+    return folder, paths
+
+
+def extern_libs() -> dict[str, str]:
+    """The launch option that links the lookups."""
+    return dict(_bitcode()[1])
+
+
+class _Block:
+    """What Triton takes for a pointer. It asks for the address at every launch."""
+
+    dtype = tl.uint8
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def data_ptr(self) -> int:
+        return int(self._table._gpu_view()[0])
+
+
+def argument(table: Table) -> tuple[Any, Any]:
+    """The kernel argument for a table of integer keys. It keeps the table alive."""
+    if not table._key.is_integer:
+        raise TypeError(f"Triton takes tables of integers, but these keys are {table._key}")
+    return _Block(table), tl.constexpr(f"{table._kind} {table._key} {table._value}")
+
+
+class _Table:
+    """An `argument`, as the compiler sees it."""
+
+    def __init__(self, table: Any, semantic: Any) -> None:
+        if not isinstance(table, core.tuple) or len(table) != 2:
+            raise TypeError("pass keylink.triton.argument(table) to the kernel")
+        self.kind, self.key, self.value = table[1].value.split(" ", 2)
+        self._block = semantic.cast(table[0], tl.uint64)
+        self._semantic = semantic
+
+    def call(self, operation: str, suffix: str, result: Any, *arguments: Any) -> Any:
+        operands = [self._block, *arguments]
+        symbol = f"keylink_{self.kind}_{operation}_block_{suffix}"
+        choices = {tuple(operand.dtype for operand in operands): (symbol, result)}
+        return core.extern_elementwise("", "", operands, choices, True, _semantic=self._semantic)
+
+    def integers(self, block: Any, what: str) -> Any:
+        block = self._semantic.to_tensor(block)
+        if not block.dtype.is_int() or block.dtype.is_bool():
+            raise TypeError(f"the {what} are {block.dtype}, but must be integers")
+        return block
+
+    def look_up(self, operation: str, keys: Any, result: Any, *arguments: Any) -> Any:
+        keys = self.integers(keys, "queries")
+        if may_have_wrapped(str(keys.dtype), self.key):
+            raise TypeError("int64 queries would miss uint64 keys from 2**63; use .to(tl.uint64)")
+        export = integer_export(keys.dtype.int_bitwidth, keys.dtype.is_int_signed())
+        keys = self._semantic.cast(keys, _integer_type(export.suffix))
+        return self.call(operation, export.suffix, result, keys, *arguments)
+
+
+def _integer_type(suffix: str) -> Any:
+    return tl.dtype(("int" if suffix[0] == "i" else "uint") + suffix[1:])
+
+
+@core.builtin
+def find(index: Any, keys: Any, _semantic: Any = None) -> Any:
+    """Each key's position as int64, or -1."""
+    table = _Table(index, _semantic)
+    if table.kind != "index":
+        raise TypeError("find needs an Index; use get for a FrozenMap")
+    return table.look_up("find", keys, tl.int64)
+
+
+@core.builtin
+def contains(table: Any, keys: Any, _semantic: Any = None) -> Any:
+    """Whether each key is in the table."""
+    return _semantic.cast(_Table(table, _semantic).look_up("contains", keys, tl.int32), tl.int1)
+
+
+@core.builtin
+def get(frozen_map: Any, keys: Any, default: Any = 0, _semantic: Any = None) -> Any:
+    """Each key's value, or `default`. The values are integers or floats of up to 64 bits."""
+    table = _Table(frozen_map, _semantic)
+    if table.kind != "map":
+        raise TypeError("get needs a FrozenMap; use find for an Index")
+    name = _FLOATS.get(table.value, table.value)
+    if not tl.dtype.is_dtype(name) or name.startswith("void"):
+        raise TypeError(f"Triton gets integers and floats, but the values are {table.value}")
+    value = tl.dtype(name)
+    raw = tl.dtype(f"uint{value.primitive_bitwidth}")
+    if isinstance(default, core.tensor):
+        default = _semantic.cast(default, value)
+    else:
+        default = _semantic.scalar_constant(getattr(default, "value", default), value)
+    fallback = _semantic.cast(_semantic.bitcast(default, raw), tl.uint64)
+    bits = table.look_up("get", keys, tl.uint64, fallback)
+    return _semantic.bitcast(_semantic.cast(bits, raw), value)
+
+
+@core.builtin
+def key_at(table: Any, positions: Any, _semantic: Any = None) -> Any:
+    """The key at each position. It traps on any that is out of range, masked lanes included."""
+    source = _Table(table, _semantic)
+    if not tl.dtype.is_dtype(source.key):
+        raise TypeError(f"Triton has no type for {source.key} keys")
+    key = tl.dtype(source.key)
+    suffix = integer_export(key.int_bitwidth, key.is_int_signed()).suffix
+    positions = _semantic.cast(source.integers(positions, "positions"), tl.int64)
+    return _semantic.cast(source.call("key_at", suffix, _integer_type(suffix), positions), key)

@@ -1,0 +1,19 @@
+// Every function of <keylink/exports.h>, compiled for the CPU. Numba's @njit code calls these by
+// the names that its kernels use on the GPU.
+#include "../../lto/exports/module.hpp"
+
+#define KEYLINK_DEFINE_ANY_WIDTH(kind, width, ...) KEYLINK_DEFINE(kind, __VA_ARGS__)
+
+// g++ cannot promise to inline an exported function, and nothing here calls one.
+#undef KEYLINK_EXPORT
+#define KEYLINK_EXPORT extern "C"
+
+KEYLINK_EXPORTS(KEYLINK_DEFINE_ANY_WIDTH)
+
+/// Whether key_at works, so that Python can raise where it would trap.
+extern "C" int keylink_has_keys(const keylink_view* view) {
+  using namespace keylink::device;
+  const auto table = read_view<Common>(*view);
+  return table.keys != 0 || table.layout == kTrie || table.layout == kSorted ||
+         table.layout == kTrie128 || table.layout == kSorted128;
+}
