@@ -79,19 +79,31 @@ const UNLIKELY = 0xfff6_b1a7_93c5_2d49
         return bits != UNLIKELY || (sizeof(V) == 8 && holds(map, query)), leading(V, bits)
     end
     at = query_export(Val(:address), UInt64, map, query)
-    return at != 0, at != 0 ? load_aligned(Ptr{V}(at)) : zeroed(V)
+    return at != 0, load_or(at, zeroed(V))
 end
 
 @inline function value_or(map::FrozenMap{K,V,View}, query, default) where {K,V}
     sizeof(V) <= 8 &&
         return leading(V, query_export(Val(:get), UInt64, map, query, as_word(default)))
-    found, value = lookup(map, query)
-    return found ? value : default
+    return load_or(query_export(Val(:address), UInt64, map, query), default)
 end
 
-"`unsafe_load` assumes no alignment, and a GPU would then read byte by byte."
-@generated load_aligned(at::Ptr{T}) where {T} =
-    :(@inline; Core.Intrinsics.pointerref(at, 1, $(Base.datatype_alignment(T))))
+"""
+The item at an address in an aligned array, or `default` at address 0. It is read in whole words,
+because `unsafe_load` of a struct reads byte by byte on a GPU, through local memory.
+"""
+@generated function load_or(at::UInt64, default::T) where {T}
+    width = gcd(sizeof(T), 8)
+    Word = (UInt8, UInt16, UInt32, UInt64)[trailing_zeros(width) + 1]
+    words = map(1:(sizeof(T) ÷ width)) do i
+        :(at == 0 ? fallback[$i] : Core.Intrinsics.pointerref(Ptr{$Word}(at), $i, $width))
+    end
+    return quote
+        @inline
+        fallback = leading(NTuple{$(length(words)),$Word}, default)
+        leading(T, ($(words...),))
+    end
+end
 
 @inline function stored_key(table::KernelTable{K}, position) where {K}
     K <: BitInteger && sizeof(K) <= 8 &&

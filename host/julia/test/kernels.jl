@@ -1,3 +1,5 @@
+using InteractiveUtils: code_llvm
+
 include("support/kernels.jl")
 include("support/compiler.jl")
 
@@ -55,7 +57,7 @@ checked(index, key) = index[key]
 unchecked(index, key) = @inbounds index[key]
 
 @testset "a miss throws, unless it is @inbounds" begin
-    throws(f) = occursin("NotInTable", string(code_typed(f, (Index{Int,KeyLink.View}, Int))))
+    throws(f) = occursin("ijl_throw", sprint(code_llvm, f, (Index{Int,KeyLink.View}, Int)))
     @test throws(checked)
     # Pkg.test sets --check-bounds=yes, which overrules @inbounds.
     @test throws(unchecked) == (Base.JLOptions().check_bounds == 1)

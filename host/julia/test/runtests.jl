@@ -18,7 +18,7 @@ function with_padding(items::Vector{Padded}, byte)
     return dirty
 end
 
-@testset "KeyLink" verbose = true begin
+@testset "KeyLink" begin
     @testset "$file" for file in
                          ("index", "frozen_map", "rows", "chunks", "bulk", "files", "memory",
                           "library", "examples", "kernels")

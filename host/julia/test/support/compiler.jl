@@ -14,6 +14,7 @@ function kernel_ir(kernel, signature)
         kernel, signature, false, false, true, true, :intel, true, :none, false, params)
     return replace(ir,
         r"call void @ijl_throw\(.*$"m => "call void asm sideeffect \"trap;\", \"\"()",
+        "_j_const#" => "_j_const_",
         r"^target (datalayout|triple).*$"m => "",
         r"^define [^@\n]*@\"?jfptr.*?^}$"ms => "",
         r" \"(target-cpu|target-features|probe-stack|frame-pointer)\"=\"[^\"]*\"" => " nounwind",
@@ -84,27 +85,40 @@ function ptx(kernel, signature)
     return result
 end
 
-const PLAIN_LOADS = ("u32" => "i32", "u64" => "i64", "v2.u64" => "{ i64, i64 }")
+load_ir(name, T) = """
+    define $T @"ld.global.nc.$name"(i64 %address) {
+      %at = inttoptr i64 %address to $T*
+      %value = load $T, $T* %at
+      ret $T %value
+    }
+    """
+
+"The instructions that the bitcode has as inline PTX, as functions of the same names."
+const INSTRUCTIONS = load_ir("u32", "i32") * load_ir("u64", "i64") *
+                     load_ir("v2.u64", "{ i64, i64 }") * """
+    define i64 @"mad.wide.u32"(i32 %a, i32 %b, i64 %c) {
+      %wide_a = zext i32 %a to i64
+      %wide_b = zext i32 %b to i64
+      %product = mul i64 %wide_a, %wide_b
+      %sum = add i64 %product, %c
+      ret i64 %sum
+    }
+    define i64 @identity(i64 %word) {
+      ret i64 %word
+    }
+    declare void @abort()
+    """
 
 """
-The kernel's first thread as a function `(output, input, words)` for the CPU. Only the instructions
-that are a GPU's own are replaced: its loads, its trap and its thread numbers.
+The kernel's first thread as a function `(output, input, words)` for the CPU. Only what is a GPU's
+own is replaced: inline PTX and thread numbers.
 """
 function on_cpu(kernel, signature)
     ir = replace(with_entry(kernel_ir(kernel, signature), ""),
-        r"asm \"ld\.global\.nc\.(\S+) [^\"]*\", \"[^\"]*\"" => s"@load.\1",
-        "call void asm sideeffect \"trap;\", \"\"()" => "call void @abort()",
-        r"call i32 @llvm\.nvvm\.read\.ptx\.sreg.*$"m => "add i32 0, 0")
-    ir *= "declare void @abort()\n"
-    for (suffix, T) in PLAIN_LOADS
-        ir *= """
-            define $T @load.$suffix(i64 %address) {
-              %at = inttoptr i64 %address to $T*
-              %value = load $T, $T* %at
-              ret $T %value
-            }
-            """
-    end
+        r"asm sideeffect \"(trap|brkpt);\", \"\"" => "@abort",
+        r"asm sideeffect \"\", \"=l,0\"" => "@identity",
+        r"asm \"([\w.]+) [^\"]*\", \"[^\"]*\"" => s"@\1",
+        r"call i32 @llvm\.nvvm\.read\.ptx\.sreg.*$"m => "add i32 0, 0") * INSTRUCTIONS
     return @eval (output, input, words) -> Base.llvmcall(
         $((ir, "entry")), Cvoid, Tuple{UInt,UInt,Int,NTuple{16,UInt64}},
         UInt(output), UInt(input), 1, words)

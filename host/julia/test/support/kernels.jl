@@ -2,7 +2,7 @@
 module Kernels
 
 using KeyLink
-using KeyLink: View, load_aligned
+using KeyLink: View
 
 @inline function thread_number()
     block = ccall("llvm.nvvm.read.ptx.sreg.ctaid.x", llvmcall, UInt32, ())
@@ -10,6 +10,9 @@ using KeyLink: View, load_aligned
     thread = ccall("llvm.nvvm.read.ptx.sreg.tid.x", llvmcall, UInt32, ())
     return Int(block) * Int(threads) + Int(thread)
 end
+
+@generated load_aligned(at::Ptr{T}) where {T} =
+    :(@inline; Core.Intrinsics.pointerref(at, 1, $(Base.datatype_alignment(T))))
 
 @generated store_aligned!(at::Ptr{T}, item) where {T} =
     :(@inline; Core.Intrinsics.pointerset(at, item, 1, $(Base.datatype_alignment(T))))

@@ -1,0 +1,87 @@
+// Loading a kernel that Julia compiled, and what checking it and timing it both need.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <keylink/keylink.h>
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace julia {
+
+using u8 = std::uint8_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using Folders = std::vector<std::string>;
+
+constexpr u32 kThreads = 256;
+constexpr keylink_device kGpu{KEYLINK_DEVICE_CUDA, 0};
+
+/// Both throw on a wrong answer. Each folder holds the cubins of one Julia version.
+void check_answers(const Folders& folders);
+void compare_speed(const Folders& folders);
+
+inline void check(cudaError_t error) {
+  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+}
+
+inline void check(keylink_status status) {
+  if (status != KEYLINK_OK) throw std::runtime_error(keylink_last_error());
+}
+
+inline u32 blocks_for(u64 count) { return u32((count + kThreads - 1) / kThreads); }
+
+template <class T>
+auto gpu_array(u64 count) {
+  T* data = nullptr;
+  check(cudaMalloc(&data, count * sizeof(T)));
+  return std::unique_ptr<T, cudaError_t (*)(void*)>(data, cudaFree);
+}
+
+inline keylink_options gpu_options() {
+  keylink_options options{};
+  options.size = sizeof options;
+  options.device = kGpu;
+  return options;
+}
+
+struct Table {
+  std::unique_ptr<keylink_table, void (*)(keylink_table*)> owner{nullptr, keylink_destroy};
+  keylink_view view{};
+
+  Table(const keylink_array& keys, const keylink_array* values, const keylink_options& options) {
+    keylink_table* table = nullptr;
+    check(keylink_build(&keys, values, &options, &table));
+    owner.reset(table);
+    check(keylink_get_view(table, &view));
+  }
+};
+
+/// Sets output[i] from input[i], for i below count.
+class Kernel {
+ public:
+  Kernel(const std::string& folder, const std::string& name) {
+    const std::string path = folder + "/" + name + ".cubin";
+    cudaLibrary_t library = nullptr;
+    const cudaError_t error =
+        cudaLibraryLoadFromFile(&library, path.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0);
+    if (error != cudaSuccess) throw std::runtime_error(path + ": " + cudaGetErrorString(error));
+    library_.reset(library);
+    check(cudaLibraryGetKernel(&kernel_, library, "entry"));
+  }
+
+  void operator()(void* output, const void* input, u64 count, keylink_view view) const {
+    void* arguments[] = {&output, &input, &count, &view};
+    check(cudaLaunchKernel(static_cast<const void*>(kernel_), dim3(blocks_for(count)),
+                           dim3(kThreads), arguments, 0, nullptr));
+  }
+
+ private:
+  std::unique_ptr<CUlib_st, cudaError_t (*)(cudaLibrary_t)> library_{nullptr, cudaLibraryUnload};
+  cudaKernel_t kernel_ = nullptr;
+};
+
+}  // namespace julia
