@@ -50,7 +50,7 @@ def _words(address: int, count: int) -> tuple[int, ...]:
 
 
 def from_dlpack(array: Any, stream: int | None) -> Memory:
-    """The producer makes `stream` wait for its work. None says that it is on that stream already."""
+    """The producer makes `stream` wait for its work. None says that there is no need."""
     device = dlpack_device(array)
     if device == CPU:
         capsule = array.__dlpack__()

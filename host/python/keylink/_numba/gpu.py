@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from cuda.bindings import nvjitlink, nvrtc
 from cuda.pathfinder import load_nvidia_dynamic_lib
 from llvmlite import ir
 from numba.cuda import LTOIR
@@ -17,11 +18,23 @@ from .code import Code, Target
 from .table_type import TableType
 
 
+def _check_versions() -> None:
+    """nvJitLink itself gives only an error number for code that is too new."""
+    compiler, linker = tuple(nvrtc.nvrtcVersion()[1:]), tuple(nvjitlink.version())
+    if linker < compiler:
+        newer, older = (f"{major}.{minor}" for major, minor in (compiler, linker))
+        raise RuntimeError(
+            f"nvJitLink {older} cannot link the code of NVRTC {newer}, which is newer; "
+            f"install nvJitLink {newer} or newer"
+        )
+
+
 @functools.cache
 def _module(name: str) -> Any:
     """One object for each module, since Numba links each distinct object that a kernel names."""
-    nvrtc = load_nvidia_dynamic_lib("nvrtc").abs_path
-    return LTOIR(emit(name, "ltoir", nvrtc_path=nvrtc), name=f"keylink_{name}.ltoir")
+    _check_versions()
+    path = load_nvidia_dynamic_lib("nvrtc").abs_path
+    return LTOIR(emit(name, "ltoir", nvrtc_path=path), name=f"keylink_{name}.ltoir")
 
 
 def _link(code: Code, module: str) -> None:

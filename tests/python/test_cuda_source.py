@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from cuda.core import Device, LaunchConfig, Program, ProgramOptions, launch
+
+import keylink
+
+SOURCE = """
+extern "C" __global__ void by_value(keylink::FrozenMapView<long long, double> map, double* out) {
+  for (long long start = clock64(); clock64() - start < 20000000;) {}
+  out[threadIdx.x] = map.get(threadIdx.x, -1.0);
+}
+extern "C" __global__ void by_pointer(const keylink::IndexView<long long>* index, long long* out) {
+  out[threadIdx.x] = index->find(threadIdx.x);
+}
+"""
+
+
+def compile_source(arch):
+    options = ProgramOptions(std="c++17", arch=f"sm_{arch}")
+    return Program(keylink.cuda.header() + SOURCE, "c++", options).compile("cubin")
+
+
+def test_the_header_compiles():
+    assert b"by_pointer" in compile_source(90).code
+
+
+def test_emit():
+    assert "map_row" in keylink.modules()
+    assert b"keylink_map_get_u32" in keylink.emit("map_32", "ptx")
+    assert keylink.emit("index_64", "bitcode").startswith(b"BC")
+
+
+@pytest.mark.gpu
+def test_a_cupy_kernel_outlives_its_table():
+    cupy = pytest.importorskip("cupy")
+    kernel = cupy.RawKernel(keylink.cuda.header() + SOURCE, "by_value", options=("-std=c++17",))
+    table = keylink.FrozenMap([2, 0], [0.5, 1.5], device="cuda")
+    out = cupy.asarray(np.zeros(3))
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        kernel((1,), (3,), (keylink.cuda.argument(table), out))
+    del table
+    successor = keylink.FrozenMap([2, 0], [8.0, 9.0], device="cuda")
+    stream.synchronize()
+    assert (out.tolist(), successor[0]) == ([1.5, -1, 0.5], 9)
+
+
+@pytest.mark.gpu
+def test_a_cuda_core_kernel():
+    cupy = pytest.importorskip("cupy")
+    card = Device()
+    card.set_current()
+    kernel = compile_source(card.arch).get_kernel("by_pointer")
+    index, out = keylink.Index([2, 0], device="cuda"), cupy.empty(3, np.int64)
+    stream = card.create_stream()
+    launch(stream, LaunchConfig(grid=1, block=3), kernel, keylink.cuda.pointer(index), out.data.ptr)
+    stream.sync()
+    assert out.tolist() == [1, -1, 0]

@@ -1,0 +1,111 @@
+"""Compiles and links Numba kernels, which needs no GPU."""
+
+import re
+from types import SimpleNamespace
+
+import numba
+import numpy as np
+import pytest
+from cuda.bindings import nvjitlink
+from cuda.core import Linker, LinkerOptions, ObjectCode
+from numba import cuda
+from numba.core.errors import NumbaError
+from numba.cuda import dispatcher
+
+import keylink
+from keylink._numba import gpu
+from samples import LAYOUTS, wide
+
+
+@pytest.fixture(autouse=True)
+def _device_functions_compile_for_sm_90(monkeypatch):
+    card = SimpleNamespace(compute_capability=(9, 0))
+    monkeypatch.setattr(dispatcher, "get_current_device", lambda: card)
+
+
+def linked_ptx(kernel, *arguments):
+    signature = tuple(map(numba.typeof, arguments))
+    parts, _ = cuda.compile_all(
+        kernel, signature, device=False, abi="numba", cc=(9, 0), output="ltoir"
+    )
+    objects = [ObjectCode.from_ltoir(getattr(part, "data", part)) for part in parts]
+    options = LinkerOptions(arch="sm_90", link_time_optimization=True, ptx=True)
+    return Linker(*objects, options=options).link("ptx").code.decode()
+
+
+def assert_inlined(ptx):
+    assert "ld.global.nc" in ptx
+    assert not re.search(r"\bcall\b|\.local", ptx)
+
+
+def find_and_key_at(index, out):
+    i = cuda.grid(1)
+    out[i] = index.find(index.key_at(out[i]))
+
+
+@pytest.mark.parametrize("dtype", ["uint32", "int64", "uint128"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_lookups_are_inlined(layout, dtype):
+    keys = wide([1, 5, 9]) if dtype == "uint128" else np.array([1, 5, 9], dtype)
+    index = keylink.Index(keys, layout=layout, keep_keys=True)
+    assert_inlined(linked_ptx(find_and_key_at, index, np.zeros(1, np.int64)))
+
+
+def test_rows_stay_in_registers():
+    index = keylink.Index(np.ones((1, 3), np.int32))
+    assert_inlined(linked_ptx(find_and_key_at, index, np.zeros(1, np.int64)))
+
+
+def test_several_tables_and_a_device_function():
+    @cuda.jit(device=True)
+    def inner(index, key):
+        return index[key]
+
+    def kernel(index, small, large, out):
+        key = out[0]
+        out[1] = inner(index, key) + index.find(key + 1) + small.get(key, 1) + large[key][1]
+
+    maps = keylink.FrozenMap([1], np.ones(1, np.float32)), keylink.FrozenMap([1], np.ones((1, 3)))
+    assert_inlined(linked_ptx(kernel, keylink.Index([1]), *maps, np.zeros(2, np.int64)))
+
+
+UNSIGNED = keylink.Index([2**63, 1])
+ROWS = keylink.Index(np.ones((1, 2), np.int32))
+MAP = keylink.FrozenMap([1], [1])
+
+
+@pytest.mark.parametrize("target", ["cpu", "cuda"])
+@pytest.mark.parametrize(
+    ("function", "table", "message"),
+    [
+        (lambda t, key: t.find(key), UNSIGNED, r"numba\.uint64\(query\)"),
+        (lambda t, key: t[key], UNSIGNED, r"numba\.uint64\(query\)"),
+        (lambda t, key: t.find(key / 2), UNSIGNED, "floats are refused"),
+        (lambda t, key: t.find((key, key)), ROWS, r"numba\.int32\(item\)"),
+        (lambda t, key: t.find(key), ROWS, "tuple of 2"),
+        (lambda t, key: t.find(key), MAP, "'find'.*FrozenMap"),
+        (lambda t, key: t.get(key, 0.5), MAP, "default is float64"),
+        (lambda t, key: MAP.get(key), MAP, "pass the table as an argument"),
+    ],
+)
+def test_a_wrong_lookup_says_what_is_wrong(target, function, table, message):
+    signature = (numba.typeof(table), numba.int64)
+    compile_it = {
+        "cpu": lambda: numba.njit(signature)(function),
+        "cuda": lambda: cuda.compile_all(function, signature, cc=(9, 0), output="ltoir"),
+    }[target]
+    with pytest.raises(NumbaError, match=message):
+        compile_it()
+
+
+def test_the_launcher_refuses_a_table_on_the_cpu():
+    kernel = SimpleNamespace(extensions=[], _prepare_args=None)
+    with pytest.raises(ValueError, match=r"on cpu.*on cuda:0"):
+        dispatcher._Kernel._prepare_args(kernel, numba.typeof(MAP), MAP, 0, [], [])
+
+
+def test_an_old_linker_is_named(monkeypatch):
+    gpu._module.cache_clear()
+    monkeypatch.setattr(nvjitlink, "version", lambda: (11, 8))
+    with pytest.raises(Exception, match=r"nvJitLink 11\.8 .* NVRTC \d+\.\d+.*install"):
+        linked_ptx(find_and_key_at, UNSIGNED, np.zeros(1, np.int64))

@@ -1,0 +1,94 @@
+import re
+
+import numpy as np
+import pytest
+import triton
+import triton.language as tl
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource, CompilationError, make_backend
+from triton.runtime.jit import MockTensor, create_function_from_signature
+
+import keylink
+import keylink.triton as kt
+from samples import LAYOUTS, keys_and_absent
+
+
+@triton.jit
+def find(index, queries, out):
+    at = tl.arange(0, 64)
+    tl.store(out + at, kt.find(index, tl.load(queries + at)))
+
+
+@triton.jit
+def get(table, queries, out):
+    at = tl.arange(0, 64)
+    keys = tl.load(queries + at)
+    first = kt.key_at(table, at * 0)
+    tl.store(out + at, kt.get(table, keys, -1) + 100 * kt.contains(table, keys) + first)
+
+
+def compile_for_sm_90(kernel, table, *dtypes):
+    """Binds the arguments as a launch does. The table's address is all that is left out."""
+    block, description = kt.argument(table)
+    arguments = ((MockTensor(block.dtype), description), *map(MockTensor, dtypes))
+    target = GPUTarget("cuda", 90, 32)
+    backend, options = make_backend(target), {"extern_libs": kt.extern_libs()}
+    binder = create_function_from_signature(kernel.signature, kernel.params, backend)
+    bound, specialization, _ = binder(*arguments)
+    _, signature, constants, hints = kernel._pack_args(backend, options, bound, specialization, {})
+    return triton.compile(ASTSource(kernel, signature, constants, hints), target, options)
+
+
+@pytest.mark.parametrize("dtype", ["int16", "uint32", "uint64"])
+def test_find_is_inlined(dtype):
+    index = keylink.Index(np.ones(1, dtype))
+    ptx = compile_for_sm_90(find, index, tl.dtype(dtype), tl.int64).asm["ptx"]
+    assert "ld.global.nc" in ptx
+    assert not re.search(r"\bcall\b|\.local", ptx)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float32"])
+def test_get_is_inlined(dtype):
+    table = keylink.FrozenMap([1], np.ones(1, dtype))
+    ptx = compile_for_sm_90(get, table, tl.int32, tl.float32).asm["ptx"]
+    assert "ld.global.nc" in ptx
+    assert not re.search(r"\bcall\b|\.local", ptx)
+
+
+@pytest.mark.parametrize(
+    ("table", "dtype", "message"),
+    [
+        (keylink.Index([2**63]), tl.int64, r"\.to\(tl\.uint64\)"),
+        (keylink.Index([1]), tl.float32, "fp32, but must be integers"),
+        (keylink.FrozenMap([1], [1]), tl.int64, "find needs an Index"),
+    ],
+)
+def test_a_wrong_lookup_says_what_is_wrong(table, dtype, message):
+    with pytest.raises(CompilationError, match=message):
+        compile_for_sm_90(find, table, dtype, tl.int64)
+
+
+def launch(kernel, table, queries, dtype):
+    torch = pytest.importorskip("torch")
+    out = torch.as_tensor(np.zeros(64, dtype), device="cuda")
+    padded = torch.as_tensor(np.resize(queries, 64), device="cuda")
+    kernel[(1,)](kt.argument(table), padded, out, extern_libs=kt.extern_libs())
+    return out.tolist()[: len(queries)]
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", ["int32", "uint64"])
+def test_find(dtype):
+    keys, absent = keys_and_absent(dtype)
+    for layout in LAYOUTS:
+        index = keylink.Index(keys, layout=layout, device="cuda")
+        positions = launch(find, index, np.concatenate([keys, absent]), np.int64)
+        assert positions == [*range(len(keys)), -1, -1, -1, -1]
+    with pytest.raises(ValueError, match=r"on cpu.*on cuda:0"):
+        launch(find, index.to("cpu"), keys, np.int64)
+
+
+@pytest.mark.gpu
+def test_get():
+    table = keylink.FrozenMap([1000, 2000], np.array([0.5, 1.5], np.float32), device="cuda")
+    assert launch(get, table, np.array([2000, 4]), np.float32) == [1101.5, 999]
