@@ -1,7 +1,5 @@
 """Embedding rows for sparse 64-bit IDs, looked up and gathered in one Triton kernel."""
 
-from typing import Any
-
 import triton
 import triton.language as tl
 
@@ -11,7 +9,13 @@ import keylink.triton
 
 @triton.jit
 def embed(
-    index: Any, ids: Any, weights: Any, out: Any, count: Any, DIM: tl.constexpr, BLOCK: tl.constexpr
+    index: tl.tuple,
+    ids: tl.tensor,
+    weights: tl.tensor,
+    out: tl.tensor,
+    count: tl.tensor,
+    DIM: tl.constexpr,
+    BLOCK: tl.constexpr,
 ) -> None:
     at = tl.program_id(0).to(tl.int64) * BLOCK + tl.arange(0, BLOCK)
     inside = at < count

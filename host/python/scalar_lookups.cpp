@@ -1,5 +1,11 @@
 // Every function of <keylink/exports.h>, compiled for the CPU. Numba's @njit code calls these by
 // the names that its kernels use on the GPU.
+
+// The exports share one copy of the lookup, as they do in PTX. A copy in each takes g++ a minute.
+#define KEYLINK_AS_PTX
+#define __host__
+#define __device__
+#define __noinline__ __attribute__((noinline))
 #include "../../lto/exports/module.hpp"
 
 #define KEYLINK_DEFINE_ANY_WIDTH(kind, width, ...) KEYLINK_DEFINE(kind, __VA_ARGS__)

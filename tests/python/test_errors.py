@@ -18,7 +18,7 @@ READ_ONLY = np.broadcast_to(np.int64(0), (1,))
         (lambda: Index(5), ValueError, "one axis"),
         (lambda: Index(np.zeros((1, 1, 1), int)), ValueError, "one axis"),
         (lambda: Index([2**128]), OverflowError, "128 bits"),
-        (lambda: Index([1], layout="tree"), ValueError, "'tree'"),
+        (lambda: Index([1], layout="tree"), ValueError, "'tree'"),  # type: ignore[arg-type]
         (lambda: Index([1], layot="trie"), TypeError, "layot"),  # type: ignore[call-arg]
         (lambda: Index([1], device="gpu"), ValueError, "'gpu'"),
         (lambda: Index([1], device="cuda:99"), RuntimeError, "cuda:99"),

@@ -1,3 +1,4 @@
+import importlib
 import re
 
 import numpy as np
@@ -10,7 +11,7 @@ from triton.runtime.jit import MockTensor, create_function_from_signature
 
 import keylink
 import keylink.triton as kt
-from samples import LAYOUTS, keys_and_absent
+from samples import LAYOUTS, ROOT, keys_and_absent
 
 
 @triton.jit
@@ -27,14 +28,14 @@ def get(table, queries, out):
     tl.store(out + at, kt.get(table, keys, -1) + 100 * kt.contains(table, keys) + first)
 
 
-def compile_for_sm_90(kernel, table, *dtypes):
+def compile_for_sm_90(kernel, table, *dtypes, **scalars):
     """Binds the arguments as a launch does. The table's address is all that is left out."""
-    block, description = kt.argument(table)
-    arguments = ((MockTensor(block.dtype), description), *map(MockTensor, dtypes))
+    block, *rest = kt.argument(table)
+    arguments = ((MockTensor(block.dtype), *rest), *map(MockTensor, dtypes))
     target = GPUTarget("cuda", 90, 32)
     backend, options = make_backend(target), {"extern_libs": kt.extern_libs()}
     binder = create_function_from_signature(kernel.signature, kernel.params, backend)
-    bound, specialization, _ = binder(*arguments)
+    bound, specialization, _ = binder(*arguments, **scalars)
     _, signature, constants, hints = kernel._pack_args(backend, options, bound, specialization, {})
     return triton.compile(ASTSource(kernel, signature, constants, hints), target, options)
 
@@ -92,3 +93,17 @@ def test_find(dtype):
 def test_get():
     table = keylink.FrozenMap([1000, 2000], np.array([0.5, 1.5], np.float32), device="cuda")
     assert launch(get, table, np.array([2000, 4]), np.float32) == [1101.5, 999]
+
+
+def test_the_example_compiles(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples/python")
+    embed = importlib.import_module("embedding_triton").embed
+    dtypes = (tl.int64, tl.float32, tl.float32)
+    compiled = compile_for_sm_90(embed, keylink.Index([1]), *dtypes, count=9, DIM=32, BLOCK=128)
+    assert "ld.global.nc" in compiled.asm["ptx"]
+
+
+def test_one_compilation_serves_every_layout():
+    tables = [keylink.Index(keys_and_absent("int64")[0], layout=layout) for layout in LAYOUTS]
+    tables += [keylink.Index([5]), keylink.Index([9, 4, 1])]
+    assert len({compile_for_sm_90(find, table, tl.int64, tl.int64).hash for table in tables}) == 1

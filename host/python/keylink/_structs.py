@@ -17,6 +17,7 @@ from ctypes import (
 
 MAX_LEVELS = 16
 VIEW_WORDS = 16
+COUNT_WORD, SIZES_WORD = 2, 3  # of a view, as `Common` in <keylink/device/descriptor.hpp> has them
 LAYOUTS = ("auto", "hashed", "trie", "sorted")
 
 View = c_uint64 * VIEW_WORDS

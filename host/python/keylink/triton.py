@@ -3,38 +3,25 @@
 Launch with `kernel[grid](argument(table), ..., extern_libs=extern_libs())`.
 """
 
-import functools
-import tempfile
-from pathlib import Path
+import struct
 from typing import Any
 
 import triton.language as tl
 from triton.language import core
 
-from ._emit import emit, modules
 from ._exports import integer_export, may_have_wrapped
+from ._structs import SIZES_WORD, VIEW_WORDS
 from ._table import Table
+from ._triton_libraries import adapter_name, libraries
 
 __all__ = ["argument", "contains", "extern_libs", "find", "get", "key_at"]
 
 _FLOATS = {"float16": "fp16", "float32": "fp32", "float64": "fp64"}
 
 
-@functools.cache
-def _bitcode() -> tuple[object, dict[str, str]]:
-    folder = tempfile.TemporaryDirectory(prefix="keylink")
-    paths = {}
-    for module in modules():
-        if module.endswith(("_32", "_64")):
-            path = Path(folder.name, f"{module}.bc")
-            path.write_bytes(emit(module, "bitcode"))
-            paths[f"keylink_{module}"] = str(path)
-    return folder, paths
-
-
 def extern_libs() -> dict[str, str]:
     """The launch option that links the lookups."""
-    return dict(_bitcode()[1])
+    return dict(libraries()[0])
 
 
 class _Block:
@@ -49,26 +36,43 @@ class _Block:
         return int(self._table._gpu_view()[0])
 
 
-def argument(table: Table) -> tuple[Any, Any]:
+def _unspecialized(half: int) -> int:
+    """An int64 with the signed `half` on top.
+
+    Triton recompiles for an integer that is 1, is a multiple of 16 or fits 32 bits. This is none.
+    """
+    return half << 32 | (1 if half else 2**31 + 1)
+
+
+def argument(table: Table) -> tuple[Any, ...]:
     """The kernel argument for a table of integer keys. It keeps the table alive."""
     if not table._key.is_integer:
         raise TypeError(f"Triton takes tables of integers, but these keys are {table._key}")
-    return _Block(table), tl.constexpr(f"{table._kind} {table._key} {table._value}")
+    description = f"{table._view[SIZES_WORD]} {table._kind} {table._key} {table._value}"
+    halves = (_unspecialized(half) for (half,) in struct.iter_unpack("i", bytes(table._view)[8:]))
+    return _Block(table), tl.constexpr(description), *halves
 
 
 class _Table:
     """An `argument`, as the compiler sees it."""
 
     def __init__(self, table: Any, semantic: Any) -> None:
-        if not isinstance(table, core.tuple) or len(table) != 2:
+        if not isinstance(table, core.tuple) or len(table) != 2 * VIEW_WORDS:
             raise TypeError("pass keylink.triton.argument(table) to the kernel")
-        self.kind, self.key, self.value = table[1].value.split(" ", 2)
-        self._block = semantic.cast(table[0], tl.uint64)
+        block, description, *parameters = table.values
+        sizes, self.kind, self.key, self.value = description.value.split(" ", 3)
+        shift = semantic.scalar_constant(32, tl.uint64)
+        halves = [semantic.lshr(semantic.cast(each, tl.uint64), shift) for each in parameters]
+        self._words = [semantic.cast(block, tl.uint64)]
+        for low, high in zip(halves[::2], halves[1::2], strict=True):
+            self._words.append(semantic.or_(low, semantic.shl(high, shift)))
+        # As constants, the item sizes let the linker drop the code for other sizes.
+        self._words[SIZES_WORD] = semantic.scalar_constant(int(sizes), tl.uint64)
         self._semantic = semantic
 
     def call(self, operation: str, suffix: str, result: Any, *arguments: Any) -> Any:
-        operands = [self._block, *arguments]
-        symbol = f"keylink_{self.kind}_{operation}_block_{suffix}"
+        operands = [*self._words, *arguments]
+        symbol = adapter_name(self.kind, operation, suffix)
         choices = {tuple(operand.dtype for operand in operands): (symbol, result)}
         return core.extern_elementwise("", "", operands, choices, True, _semantic=self._semantic)
 

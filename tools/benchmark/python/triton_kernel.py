@@ -1,5 +1,3 @@
-from typing import Any
-
 import triton
 import triton.language as tl
 
@@ -8,7 +6,9 @@ from workloads import QUERIES, Workload
 
 
 @triton.jit
-def _find(index: Any, queries: Any, out: Any, count: Any, BLOCK: tl.constexpr) -> None:
+def _find(
+    index: tl.tuple, queries: tl.tensor, out: tl.tensor, count: tl.tensor, BLOCK: tl.constexpr
+) -> None:
     at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     keys = tl.load(queries + at, mask=at < count, other=0)
     tl.store(out + at, keylink.triton.find(index, keys), mask=at < count)

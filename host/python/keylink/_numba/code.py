@@ -7,12 +7,10 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from .._exports import Export
+from .._structs import SIZES_WORD
 from .table_type import TableType
 
 BYTE, INT, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-
-# Words of a view, as `Common` in <keylink/device/descriptor.hpp> fixes them.
-COUNT_WORD, _SIZES_WORD = 2, 3
 
 
 class Target(NamedTuple):
@@ -38,7 +36,7 @@ class Code:
         self.target.link(self, f"{table.kind}_{export.width}")
         # As constants, the item sizes let the linker drop the code for other sizes.
         sizes = table.key_type.nbytes | (table.value_type.nbytes if table.value_type else 0) << 32
-        view = self.spill(self.builder.insert_value(self.view, WORD(sizes), _SIZES_WORD))
+        view = self.spill(self.builder.insert_value(self.view, WORD(sizes), SIZES_WORD))
         signature = ir.FunctionType(result, [view.type, *(each.type for each in arguments)])
         name = f"keylink_{table.kind}_{operation}_{export.suffix}"
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)

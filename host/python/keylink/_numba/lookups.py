@@ -7,8 +7,9 @@ from llvmlite import ir
 from numba.core import types
 
 from .._exports import ROW, integer_export
+from .._structs import COUNT_WORD
 from . import items
-from .code import BYTE, COUNT_WORD, INT, WORD, Code
+from .code import BYTE, INT, WORD, Code
 from .methods import Generate, method
 from .table_type import TableType
 

@@ -95,6 +95,5 @@ def install(target: Target, descriptor: Any, templates: Any, imputils: Any) -> N
     typing, lowering = templates.Registry(), imputils.Registry("keylink")
     _install_typing(templates, typing)
     _install_lowering(target, lowering)
-    descriptor.target_context.refresh()
     descriptor.typing_context.install_registry(typing)
     descriptor.target_context.install_registry(lowering)
