@@ -35,5 +35,5 @@ function Adapt.adapt_structure(to::CUDA.KernelAdaptor, table::HostTable)
         "copy it there with cu(table)"))
     # Adapting the buffer at every launch orders its use, and its release, on the kernel's stream.
     adapt(to, table.storage.buffer)
-    return KeyLink.with_storage(table, table.storage.view)
+    return KeyLink.for_kernel(table)
 end

@@ -1,5 +1,5 @@
 # Lookups in a kernel: calls to the functions of <keylink/exports.h>, inlined from their bitcode.
-# That code is for a GPU. Only a kernel launch makes a table whose storage is a `View`.
+# That code is for a GPU. Only a kernel launch makes a table whose storage is a `KernelView`.
 
 const BytePointer = Core.LLVMPtr{UInt8,0}
 
@@ -35,15 +35,16 @@ read when a kernel is compiled, so the precompiled package holds none that could
 end
 
 """
-The view, with the sign and the sizes that the table's type implies written over it as constants.
-The compiler then drops the code for other key types. See `Common` in device/descriptor.hpp.
+The view, with the layout, sign and sizes that the table's type implies written over it as constants.
+The compiler then drops the code for all others. See `Common` in device/descriptor.hpp.
 """
-@inline function typed_view(table::KernelTable{K,V}) where {K,V}
+@inline function typed_view(table::Table{K,V,KernelView{layout}}) where {K,V,layout}
     words = table.storage.words
-    signed_keys = UInt64(1) << 32
-    sizes = UInt64(sizeof(K)) | UInt64(table isa Index ? 0 : sizeof(V)) << 32
-    flags = K <: BitInteger && K <: Signed ? words[2] | signed_keys : words[2] & ~signed_keys
-    return View(Base.setindex(Base.setindex(words, flags, 2), sizes, 4))
+    signed_keys = K <: BitInteger && K <: Signed
+    flags = (words[2] >> 32) & ~UInt64(1) | signed_keys
+    value_bytes = table isa Index ? 0 : sizeof(V)
+    words = Base.setindex(words, flags << 32 | layout, 2)
+    return View(Base.setindex(words, UInt64(value_bytes) << 32 | UInt64(sizeof(K)), 4))
 end
 
 @inline Base.length(table::KernelTable) = table.storage.words[3] % Int
@@ -65,7 +66,7 @@ end
 
 @inline holds(table::KernelTable, query) = query_export(Val(:contains), Int32, table, query) != 0
 
-@inline function lookup(index::Index{K,View}, query) where {K}
+@inline function lookup(index::Index{K,<:KernelView}, query) where {K}
     position = query_export(Val(:find), Int64, index, query) + 1
     return position != 0, position
 end
@@ -73,7 +74,7 @@ end
 "A fallback that no value of under 8 bytes equals, and hardly any other."
 const UNLIKELY = 0xfff6_b1a7_93c5_2d49
 
-@inline function lookup(map::FrozenMap{K,V,View}, query) where {K,V}
+@inline function lookup(map::FrozenMap{K,V,<:KernelView}, query) where {K,V}
     if sizeof(V) <= 8
         bits = query_export(Val(:get), UInt64, map, query, UNLIKELY)
         return bits != UNLIKELY || (sizeof(V) == 8 && holds(map, query)), leading(V, bits)
@@ -82,7 +83,7 @@ const UNLIKELY = 0xfff6_b1a7_93c5_2d49
     return at != 0, load_or(at, zeroed(V))
 end
 
-@inline function value_or(map::FrozenMap{K,V,View}, query, default) where {K,V}
+@inline function value_or(map::FrozenMap{K,V,<:KernelView}, query, default) where {K,V}
     sizeof(V) <= 8 &&
         return leading(V, query_export(Val(:get), UInt64, map, query, as_word(default)))
     return load_or(query_export(Val(:address), UInt64, map, query), default)

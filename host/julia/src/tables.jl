@@ -1,4 +1,4 @@
-# The table types. Each has one field: an `Owner` on the host, or a `View` inside a kernel.
+# The table types. Each has one field: an `Owner` on the host, or a `KernelView` in a kernel.
 
 "The library's handle of a table, and the Julia array that holds its block."
 mutable struct Owner{P<:Place}
@@ -37,19 +37,24 @@ function new_owner(make, here::Place, work::Place=here; fields...)
     end
 end
 
+"A view with its layout's number in its type, so that a kernel holds that layout's code alone."
+struct KernelView{layout}
+    words::NTuple{16,UInt64}
+end
+
 abstract type Table{K,V,S} <: AbstractDict{K,V} end
 
 const HostTable{K,V} = Table{K,V,<:Owner}
-const KernelTable{K,V} = Table{K,V,View}
+const KernelTable{K,V} = Table{K,V,<:KernelView}
 
 struct Index{K,S} <: Table{K,Int,S}
     storage::S
-    Index{K}(storage::S) where {K,S<:Union{Owner,View}} = new{K,S}(storage)
+    Index{K}(storage::S) where {K,S<:Union{Owner,KernelView}} = new{K,S}(storage)
 end
 
 struct FrozenMap{K,V,S} <: Table{K,V,S}
     storage::S
-    FrozenMap{K,V}(storage::S) where {K,V,S<:Union{Owner,View}} = new{K,V,S}(storage)
+    FrozenMap{K,V}(storage::S) where {K,V,S<:Union{Owner,KernelView}} = new{K,V,S}(storage)
 end
 
 "A table's type without its storage, such as `Index{UInt64}`."
@@ -63,6 +68,12 @@ place(table::HostTable) = table.storage.place
 function View(table::HostTable)
     with_stream(_ -> address(table.storage.buffer), place(table))
     return table.storage.view
+end
+
+"The table as a kernel takes it."
+function for_kernel(table::HostTable)
+    words = table.storage.view.words
+    return with_storage(table, KernelView{words[2] % UInt32}(words))
 end
 
 "A copy of the table at `here`, or the table itself if it is there."

@@ -12,32 +12,22 @@ function run_kernel(thread, O, input, table)
     return output
 end
 
-sample(::Type{K}, i) where {K<:Integer} = (K <: Signed ? K(-900) : typemax(K) - K(2000)) + K(i)
-sample(::Type{K}, i) where {K<:Tuple} = map(F -> (F == UInt8 ? 1 : i) % F, fieldtypes(K))
-
-sample_values(V) = V.(1:500)
-sample_values(::Type{Float64}) = [reinterpret(Float64, KeyLink.UNLIKELY); 2:500]
-
-@testset "$name" for (name, kernel, signature) in Kernels.catalogue()
+@testset "$name" for (name, kernel, signature, table) in Kernels.catalogue()
     ptx = Compiler.ptx(kernel, signature)
     @test occursin("ld.global.nc", ptx)
     @test !occursin(r"\bcall\b|\.local\b", ptx)
 
     thread = Compiler.on_cpu(kernel, signature)
-    O, T = eltype(fieldtype(signature, 1)), fieldtype(signature, 4)
-    keys, queries = sample.(keytype(T), 3:3:1500), sample.(keytype(T), 1:1600)
+    O = eltype(fieldtype(signature, 1))
+    keys, queries = Kernels.sample.(keytype(table), 3:3:1500), Kernels.sample.(keytype(table), 1:1600)
     positions = something.(indexin(queries, keys), 0)
-    for chosen in (keytype(T) <: Tuple ? (:hashed,) : LAYOUTS)
-        if T <: FrozenMap
-            values = sample_values(O)
-            answers = run_kernel(thread, O, queries, FrozenMap(keys, values; layout=chosen))
-            @test all(answers .=== [O(-1); values][positions .+ 1])
-        elseif kernel isa Kernels.Each{key_at}
-            index = Index(keys; layout=chosen, keep_keys=true)
-            @test run_kernel(thread, O, collect(1:500), index) == keys
-        else
-            @test run_kernel(thread, O, queries, Index(keys; layout=chosen)) == positions
-        end
+    if table isa FrozenMap
+        expected = [O(-1); Kernels.sample_values(O)][positions .+ 1]
+        @test all(run_kernel(thread, O, queries, table) .=== expected)
+    elseif kernel isa Kernels.Each{key_at}
+        @test run_kernel(thread, O, collect(1:500), table) == keys
+    else
+        @test run_kernel(thread, O, queries, table) == positions
     end
 end
 
@@ -49,15 +39,17 @@ const find_in = Kernels.Each{Kernels.position}()
     (Int8, [-3, 5], UInt128, [5, 253, UInt128(2)^64 + 5], [2, 0, 0]),
     (NTuple{2,Int16}, [(1, -2)], NTuple{2,Int}, [(1, -2), (2^16 + 1, -2)], [1, 0]),
 )
-    thread = Compiler.on_cpu(find_in, Kernels.signature(UInt32, Q, Index{K,KeyLink.View}))
-    @test run_kernel(thread, UInt32, Vector{Q}(queries), Index(Vector{K}(keys))) == positions
+    index = Index(Vector{K}(keys))
+    thread = Compiler.on_cpu(find_in, Kernels.signature(UInt32, Q, index))
+    @test run_kernel(thread, UInt32, Vector{Q}(queries), index) == positions
 end
 
 checked(index, key) = index[key]
 unchecked(index, key) = @inbounds index[key]
 
 @testset "a miss throws, unless it is @inbounds" begin
-    throws(f) = occursin("ijl_throw", sprint(code_llvm, f, (Index{Int,KeyLink.View}, Int)))
+    T = typeof(KeyLink.for_kernel(Index(1:3)))
+    throws(f) = occursin("ijl_throw", sprint(code_llvm, f, (T, Int)))
     @test throws(checked)
     # Pkg.test sets --check-bounds=yes, which overrules @inbounds.
     @test throws(unchecked) == (Base.JLOptions().check_bounds == 1)

@@ -1,4 +1,4 @@
-// Checks every kernel of host/julia/test/support/kernels.jl on every layout that suits its keys.
+// Checks every kernel of host/julia/test/support/kernels.jl on a table that suits it.
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -11,11 +11,12 @@ namespace {
 using Bytes = std::vector<u8>;
 
 constexpr u32 kKeys = 50'000;
+constexpr const char* kLayoutNames[] = {"auto", "hashed", "trie", "sorted"};
 
 struct KeyType {
   std::string name;
   keylink_dtype type;
-  bool has_maps;
+  std::vector<std::string> map_values;
   Bytes mask = {};
 
   u32 bytes() const { return type.bytes * std::max<u32>(type.lanes, 1); }
@@ -62,13 +63,14 @@ struct Checker {
   const Folders& folders;
   u64 launches = 0;
 
-  void expect(const std::string& name, int layout, const Table& table, const Bytes& input,
+  void expect(const std::string& stem, int layout, const Table& table, const Bytes& input,
               u64 count, const Bytes& expected, const Bytes& mask = {}) {
+    const std::string name = stem + "_" + kLayoutNames[layout];
     const auto from = gpu_array<u8>(input.size());
     const auto to = gpu_array<u8>(expected.size());
     check(cudaMemcpy(from.get(), input.data(), input.size(), cudaMemcpyHostToDevice));
     for (const std::string& folder : folders) {
-      const std::string what = folder + "/" + name + " on layout " + std::to_string(layout);
+      const std::string what = folder + "/" + name;
       check(cudaMemset(to.get(), 0xa5, expected.size()));
       const Kernel kernel(folder, name);
       kernel(to.get(), from.get(), count, table.view);
@@ -103,10 +105,10 @@ struct Checker {
     expect("index_find_" + key.name, layout, index, queries, 2 * kKeys, found);
     expect("index_checked_" + key.name, layout, index, queries, 2 * kKeys, found);
     expect("index_key_at_" + key.name, layout, index, positions, kKeys, keys, key.mask);
-    if (!key.has_maps) return;
 
     options.keep_keys = 0;
     for (const ValueType& value : value_types) {
+      if (std::count(key.map_values.begin(), key.map_values.end(), value.name) == 0) continue;
       Bytes values, answers;
       for (u32 i = 0; i < kKeys; ++i) {
         const u64 words[] = {i * 0x9e3779b97f4a7c15, ~u64{i}};
@@ -127,14 +129,14 @@ struct Checker {
 
 void check_answers(const Folders& folders) {
   const std::vector<KeyType> key_types = {
-      {"u32", {KEYLINK_UINT, 0, 0, 4}, true},
-      {"i32", {KEYLINK_INT, 0, 0, 4}, false},
-      {"u64", {KEYLINK_UINT, 0, 0, 8}, true},
-      {"i64", {KEYLINK_INT, 0, 0, 8}, false},
-      {"u128", {KEYLINK_UINT, 0, 0, 16}, true},
-      {"i128", {KEYLINK_INT, 0, 0, 16}, false},
-      {"row", {KEYLINK_UINT, 0, 3, 4}, true},
-      {"padded", {KEYLINK_BYTES, 0, 0, 16}, false, bytes_of(u64{0xff}, ~u64{0})}};
+      {"u32", {KEYLINK_UINT, 0, 0, 4}, {"f32"}},
+      {"i32", {KEYLINK_INT, 0, 0, 4}, {}},
+      {"u64", {KEYLINK_UINT, 0, 0, 8}, {"f64", "c128"}},
+      {"i64", {KEYLINK_INT, 0, 0, 8}, {}},
+      {"u128", {KEYLINK_UINT, 0, 0, 16}, {"f64"}},
+      {"i128", {KEYLINK_INT, 0, 0, 16}, {}},
+      {"row", {KEYLINK_UINT, 0, 3, 4}, {"f32", "c128"}},
+      {"padded", {KEYLINK_BYTES, 0, 0, 16}, {}, bytes_of(u64{0xff}, ~u64{0})}};
   const std::vector<ValueType> value_types = {
       {"f32", {KEYLINK_FLOAT, 0, 0, 4}, bytes_of(-1.0F)},
       {"f64", {KEYLINK_FLOAT, 0, 0, 8}, bytes_of(-1.0)},

@@ -147,8 +147,8 @@ void compare(const std::string& name, const std::string& kernel_name, const Fold
 }  // namespace
 
 void compare_speed(const Folders& folders) {
-  compare<Spin32>("spin32", "index_find_u32", folders);
-  compare<Shuffled64>("shuffled64", "index_find_u64", folders);
+  compare<Spin32>("spin32", "index_find_u32_trie", folders);
+  compare<Shuffled64>("shuffled64", "index_find_u64_hashed", folders);
 }
 
 }  // namespace julia
