@@ -12,17 +12,15 @@ namespace keylink::device {
 constexpr u64 kHeaderBytes = 256;
 
 /// A layout number fixes its hash and its arrays for good. Lookups trap on any other number.
-/// Only the trie's is odd, now and in future. Its lookups are bound by instructions, and a test of
-/// one bit cannot be folded into a jump table with the tests for the others.
 enum LayoutId : u32 {
   kTrie = 1,      // ordered keys of up to 64 bits
   kSorted = 2,    // likewise
-  kHashed32 = 4,  // integer keys of up to 32 bits
-  kHashed64 = 6,
-  kHashedRows = 8,  // rows and 128-bit keys, each confirmed against the stored one
-  kTrie128 = 10,
-  kSorted128 = 12,
-  kHashedByUser = 14,  // rows under the user's hash and equality
+  kHashed32 = 3,  // integer keys of up to 32 bits
+  kHashed64 = 4,
+  kHashedRows = 5,  // rows and 128-bit keys, each confirmed against the stored one
+  kTrie128 = 6,
+  kSorted128 = 7,
+  kHashedByUser = 8,  // rows under the user's hash and equality
 };
 
 enum Flag : u32 {
@@ -31,6 +29,7 @@ enum Flag : u32 {
   kMaskedRows = 4,     // a mask of the bits that count precedes the stored rows
   kAssumePresent = 8,  // an absent key may match
   kInlineValues = 16,  // a match carries the value, not a position
+  kShallowTrie = 32,   // the layout is `kTrie`, with three levels and under 2^32 keys
 };
 
 /// Words 0 to 5, the same for every layout.
@@ -44,7 +43,6 @@ struct Common {
   u64 keys;         // offset of the keys by position, or 0 if they are not stored
   u64 values;       // offset of the values by position, or 0
 
-  KEYLINK_FN bool is_trie() const { return (layout & 1) != 0; }
   KEYLINK_FN bool has(Flag flag) const { return (flags & flag) != 0; }
 };
 

@@ -15,9 +15,10 @@ namespace keylink::device {
 KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool signed_keys) {
   if (!query.fits<u64>(signed_keys)) return miss();
   const u64 key = query.bits.low;
-  if (read_view<Common>(view).is_trie()) return read_view<Trie>(view).find(key);
+  if (read_view<Common>(view).has(kShallowTrie)) return read_view<Trie>(view).find<true>(key);
   const keylink_view here = keep_here(view);
   const u32 layout = read_view<Common>(view).layout;
+  if (layout == kTrie) return read_view<Trie>(here).find(key);
   if (layout == kSorted) return read_view<Sorted>(here).find(key);
   const auto table = read_view<Hashed>(here);
   u64 hash = 0;
@@ -47,7 +48,7 @@ KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signe
 /// Looks in a table of any integer keys.
 KEYLINK_FN Match lookup(const keylink_view& view, Integer query) {
   const auto table = read_view<Common>(view);
-  return !table.is_trie() && table.key_bytes == 16
+  return !table.has(kShallowTrie) && table.key_bytes == 16
              ? lookup_wide(view, query, table.has(kSignedKeys))
              : lookup_narrow(view, query, table.has(kSignedKeys));
 }
@@ -59,7 +60,7 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
   const auto table = read_view<Common>(view);
   const bool is_signed = table.has(kSignedKeys);
   if (position >= table.count) trap();
-  if (table.is_trie()) {
+  if (table.layout == kTrie) {
     return Integer::from_word(read_view<Trie>(view).key_at<u64>(position), is_signed);
   }
   if (table.layout == kSorted) {

@@ -58,16 +58,19 @@ KEYLINK_FN void trap() {
 }
 
 /// Reads a u32, u64 or u128 from an aligned address in a table that no running code writes to.
+/// Without `volatile`, nvcc would lift the load above the test that guards it.
 template <class T>
 KEYLINK_FN T load(u64 address) {
   T value;
 #if KEYLINK_ON_GPU
   if constexpr (sizeof(T) == 4) {
-    asm("ld.global.nc.u32 %0, [%1];" : "=r"(value) : "l"(address));
+    asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(value) : "l"(address));
   } else if constexpr (sizeof(T) == 8) {
-    asm("ld.global.nc.u64 %0, [%1];" : "=l"(value) : "l"(address));
+    asm volatile("ld.global.nc.u64 %0, [%1];" : "=l"(value) : "l"(address));
   } else {
-    asm("ld.global.nc.v2.u64 {%0, %1}, [%2];" : "=l"(value.low), "=l"(value.high) : "l"(address));
+    asm volatile("ld.global.nc.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(value.low), "=l"(value.high)
+                 : "l"(address));
   }
 #else
   copy_bytes(&value, reinterpret_cast<const void*>(address), sizeof value);

@@ -42,8 +42,9 @@ struct Sorted {
   u64 guide;
   u32 suffix_bits, position_bits, count_bits, kept;
 
+  template <class Bits>
   struct Bucket {
-    Sector bits;
+    Bits bits;
     u64 first;
     u32 count;  // of the suffixes in `bits`
     u32 start;  // the bit at which they begin
@@ -56,17 +57,21 @@ struct Sorted {
   KEYLINK_FN u32 head_bits() const { return position_bits + count_bits; }
   KEYLINK_FN PackedBits spilled() const { return {common.address + spill}; }
 
-  KEYLINK_FN Bucket bucket(u64 index) const {
-    const Sector bits = load_sector(bucket_address(index));
-    const u32 count = u32(bits.w0 >> position_bits & ones(count_bits));
-    const bool crowded = count == u32(ones(count_bits));
-    return {bits, bits.w0 & ones(position_bits), crowded ? kept : count,
-            head_bits() + (crowded ? 2 * position_bits : 0), crowded};
+  /// Holds the bucket in registers, except beside 128-bit keys, where that would take too many.
+  template <class Word = u64>
+  KEYLINK_FN auto bucket(u64 index) const {
+    if constexpr (sizeof(Word) == 8) {
+      return decode(load_sector(bucket_address(index)));
+    } else {
+      return decode(PackedBits{bucket_address(index)});
+    }
   }
-  KEYLINK_FN u64 spill_begin(const Bucket& crowded) const {
+  template <class Bits>
+  KEYLINK_FN u64 spill_begin(const Bucket<Bits>& crowded) const {
     return read_field<u64>(crowded.bits, head_bits(), position_bits);
   }
-  KEYLINK_FN u64 spill_end(const Bucket& crowded) const {
+  template <class Bits>
+  KEYLINK_FN u64 spill_end(const Bucket<Bits>& crowded) const {
     return read_field<u64>(crowded.bits, head_bits() + position_bits, position_bits);
   }
 
@@ -76,13 +81,14 @@ struct Sorted {
     const Word index = distance >> suffix_bits;
     if (!(index < to_word<Word>(buckets))) return miss();
     const Word suffix = distance - (index << suffix_bits);
-    const Bucket home = bucket(low_word(index));
-    const Match inside = search(home.bits, home.start, home.count, suffix);
-    if (inside.found || !home.crowded) return {inside.found, home.first + inside.payload};
-    const u64 begin = spill_begin(home);
-    const u64 first = home.first + kept;
-    const Match outside = search(spilled(), begin * suffix_bits, spill_end(home) - begin, suffix);
-    return {outside.found, first + outside.payload};
+    const auto home = bucket<Word>(low_word(index));
+    const u32 last_kept = home.start + (kept - 1) * suffix_bits;
+    if (home.crowded &&
+        (kept == 0 || read_field<Word>(home.bits, last_kept, suffix_bits) < suffix)) {
+      const u64 begin = spill_begin(home);
+      return search(spilled(), u64{0}, begin, spill_end(home), suffix, home.first + kept - begin);
+    }
+    return search(home.bits, home.start, 0U, home.count, suffix, home.first);
   }
 
   template <class Word>
@@ -97,7 +103,7 @@ struct Sorted {
       low = reached ? middle : low;
       high = reached ? high : middle - 1;
     }
-    const Bucket home = bucket(low);
+    const auto home = bucket<Word>(low);
     const u64 rank = position - home.first;
     const Word suffix =
         rank < home.count
@@ -109,15 +115,25 @@ struct Sorted {
   }
 
  private:
-  /// The rank of `suffix` among the `count` that begin at bit `start`.
+  template <class Bits>
+  KEYLINK_FN Bucket<Bits> decode(const Bits& bits) const {
+    const u64 head = bits.word(0);
+    const u32 count = u32(head >> position_bits & ones(count_bits));
+    const bool crowded = count == u32(ones(count_bits));
+    return {bits, head & ones(position_bits), crowded ? kept : count,
+            head_bits() + (crowded ? 2 * position_bits : 0), crowded};
+  }
+
+  /// Looks among fields [low, high) of those that begin at bit `start`. Field 0 has position
+  /// `first`.
   template <class Word, class Bits, class Offset>
-  KEYLINK_FN Match search(const Bits& bits, Offset start, Offset count, Word suffix) const {
-    Offset low = 0;
+  KEYLINK_FN Match search(const Bits& bits, Offset start, Offset low, Offset high, Word suffix,
+                          u64 first) const {
     KEYLINK_NO_UNROLL
-    for (Offset high = count; low < high;) {
+    while (low < high) {
       const Offset middle = (low + high) / 2;
       const Word there = read_field<Word>(bits, start + middle * suffix_bits, suffix_bits);
-      if (there == suffix) return {true, middle};
+      if (there == suffix) return {true, first + middle};
       low = there < suffix ? middle + 1 : low;
       high = there < suffix ? high : middle;
     }

@@ -1,12 +1,12 @@
 // The trie: ordered keys with structure. Equal subtrees are stored once, and a key's position is
 // the sum of the counts along its path.
 //
-//   key ^ base:  | 0...0 | root | deep levels (0 to 13) | middle | last | bit (5) |
+//   key ^ base:  | 0...0 | root | deep levels (0 to 13) | middle | last | 31 - bit (5) |
 //
 // Each level's digit picks an entry of the current node. All nodes lie in one array of 8-byte
 // entries:
 //
-//   root    | keys before this entry (40) | child's first entry (24) |
+//   root    | keys before it, low (32) | child's first entry (24) | keys before it, high (8) |
 //   inner   | keys before it in the node (32) | child's first entry (32) |
 //   last    | keys before it in the node (32) | bitmap of 32 keys (32) |
 //
@@ -22,12 +22,14 @@
 namespace keylink::device {
 
 constexpr u32 kLeafBits = 5;
-constexpr u32 kRootCountBits = 40;
+constexpr u32 kRootChildMask = (1U << 24) - 1;
 constexpr u32 kGuideEntryBits = 26;
+
+KEYLINK_FN u64 root_count(u64 entry) { return entry >> 56 << 32 | u32(entry); }
 
 struct Trie {
   Common common;
-  u128 base;  // takes away the sign, the direction and the prefix that all keys share
+  u128 base;  // takes away the sign, the direction and the shared prefix, and flips the low bits
   u64 guide;  // offset of the guide
   u64 deep;   // the deep levels' strides, 4 bits each from the low end
   u32 root_shift, root_mask;
@@ -38,32 +40,39 @@ struct Trie {
   KEYLINK_FN u64 entry(u32 at) const { return load<u64>(common.address + kHeaderBytes, at); }
   KEYLINK_FN u32 guide_word(u32 at) const { return load<u32>(common.address + guide, at); }
 
-  template <class Word>
+  /// A matrix-vector product is bound by these instructions, so a `Shallow` trie skips what it can.
+  template <bool Shallow = false, class Word>
   KEYLINK_FN Match find(Word key) const {
     const Word path = key ^ to_word<Word>(base);
     if (to_word<Word>(u64{root_mask}) < path >> root_shift) return miss();
-    const u64 root = entry(u32(low_word(path >> root_shift)));
-    u32 node = u32(root >> kRootCountBits);
+    u32 node = 0;
     u32 before = 0;
-    u32 shift = root_shift;
-    KEYLINK_NO_UNROLL
-    for (u64 strides = deep; u32(strides) != 0; strides >>= 4) {
-      const u32 stride = u32(strides) & 15;
-      shift -= stride;
-      descend(u32(low_word(path >> shift)) & ~(~0U << stride), node, before);
+    descend(u32(low_word(path >> root_shift)), node, before);
+    u64 above = 0;
+    if constexpr (!Shallow) {
+      above = root_count(u64{node} << 32 | before);
+      before = 0;
+      node &= kRootChildMask;
+      u32 shift = root_shift;
+      KEYLINK_NO_UNROLL
+      for (u64 strides = deep; u32(strides) != 0; strides >>= 4) {
+        const u32 stride = u32(strides) & 15;
+        shift -= stride;
+        descend(u32(low_word(path >> shift)) & ~(~0U << stride), node, before);
+      }
     }
     descend(u32(low_word(path >> middle_shift)) & middle_mask, node, before);
     descend(u32(low_word(path)) >> kLeafBits & last_mask, node, before);
-    const u32 up_to_key = node << (~u32(low_word(path)) & 31);
-    return {int(up_to_key) < 0,
-            (root & ones(kRootCountBits)) + (before + count_ones(up_to_key) - 1)};
+    const u32 up_to_key = node << (u32(low_word(path)) & 31);
+    if (int(up_to_key) >= 0) return miss();
+    return {true, above + (before + count_ones(up_to_key) - 1)};
   }
 
   template <class Word>
   KEYLINK_FN Word key_at(u64 position) const {
     const u32 top = locate<u64>(0, root_mask, position);
     const u64 root = entry(top);
-    u32 node = u32(root >> kRootCountBits);
+    u32 node = u32(root >> 32) & kRootChildMask;
     u32 rank = u32(position) - u32(root);
     u32 shift = root_shift;
     Word path = to_word<Word>(u64{top}) << shift;
@@ -75,7 +84,7 @@ struct Trie {
     }
     path = path | to_word<Word>(descend_to_rank(middle_mask, node, rank)) << middle_shift;
     const u64 last = descend_to_rank(last_mask, node, rank) << kLeafBits;
-    return (path | to_word<Word>(last | select_bit(node, rank))) ^ to_word<Word>(base);
+    return (path | to_word<Word>(last | (31 - select_bit(node, rank)))) ^ to_word<Word>(base);
   }
 
  private:
@@ -95,7 +104,7 @@ struct Trie {
     KEYLINK_NO_UNROLL
     while (low < high) {
       const u32 middle = (low + high + 1) / 2;
-      const bool reached = Count(entry(node + middle) & ones(kRootCountBits)) <= rank;
+      const bool reached = Count(root_count(entry(node + middle))) <= rank;
       low = reached ? middle : low;
       high = reached ? high : middle - 1;
     }

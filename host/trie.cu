@@ -26,7 +26,7 @@ struct WriteEntry {
         level.index + 1 == level.levels
             ? nodes.contents[node]
             : next_begin + (u64{node == 0 ? 0 : node - first_child + 1} << next_stride);
-    entries[at] = child << (level.index == 0 ? device::kRootCountBits : 32) | before;
+    entries[at] = before >> 32 << 56 | child << 32 | u32(before);
   }
 };
 
@@ -72,7 +72,8 @@ keylink_table TriePlan<Word>::build(Context& context) const {
   trie.common = block.common();
   set_strides(trie, strides_);
   const Word prefix = input_.least >> (shape_.height - 1) >> 1 << (shape_.height - 1) << 1;
-  trie.base = input_.flip ^ device::to_word<u128>(prefix);
+  trie.base = input_.flip ^ device::to_word<u128>(prefix) ^ u128 { device::ones(kLeafBits), 0 };
+  if (is_shallow(trie)) trie.common.flags |= device::kShallowTrie;
 
   u32 begin = 0;
   for (const TrieShape::Level& level : shape_.levels(strides_)) {

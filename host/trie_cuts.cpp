@@ -18,10 +18,10 @@ using device::kLeafBits;
 constexpr u64 kReadCost = 1000;
 constexpr u64 kMissCost = 6000;
 /// What growing by the size of the smallest trie costs, and what each megabyte takes from L2.
-constexpr u64 kGrowthCost = 300;
+constexpr u64 kGrowthCost = 400;
 constexpr u64 kMegabyteCost = 100;
-/// Tries smaller than this count as this large, so that tiny ones are chosen for speed alone.
-constexpr u64 kNegligibleEntries = 1024;
+/// A trie that fits in L1 counts as this large, so that small ones are chosen for speed.
+constexpr u64 kNegligibleEntries = 16384;
 
 constexpr u32 kSectorEntryBits = 2;
 

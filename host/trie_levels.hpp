@@ -23,6 +23,10 @@ constexpr u32 kMostLowStride = 24;
 void set_strides(device::Trie& trie, const Strides& strides);
 Strides strides_of(const device::Trie& trie);
 
+inline bool is_shallow(const device::Trie& trie) {
+  return trie.common.layout == device::kTrie && trie.deep == 0 && trie.common.count >> 32 == 0;
+}
+
 struct TrieLevels {
   TrieLevels(const device::Trie& trie, const Header& header);
 
@@ -33,11 +37,11 @@ struct TrieLevels {
 
   KEYLINK_FN u32 mask(u32 level) const { return (1U << stride[level]) - 1; }
   KEYLINK_FN u64 before(u32 level, u64 at) const {
-    return entries[at] & device::ones(level == 0 ? device::kRootCountBits : 32);
+    return level == 0 ? device::root_count(entries[at]) : u32(entries[at]);
   }
   /// In the last level, the bitmap.
   KEYLINK_FN u32 child(u32 level, u64 at) const {
-    return u32(entries[at] >> (level == 0 ? device::kRootCountBits : 32));
+    return u32(entries[at] >> 32) & (level == 0 ? device::kRootChildMask : ~0U);
   }
   /// The keys in the node, up to and including those under entry `at`.
   KEYLINK_FN u64 through(u32 level, u64 at) const {

@@ -34,8 +34,12 @@ void check_types(const Header& header) {
               table.key_bytes == item_bytes(header.key_type) &&
               table.value_bytes == item_bytes(header.value_type) && map == (table.value_bytes != 0),
           "its types disagree with their sizes");
-  constexpr u32 kChosenFlags = device::kMaskedRows | device::kAssumePresent | device::kInlineValues;
+  constexpr u32 kChosenFlags =
+      device::kMaskedRows | device::kAssumePresent | device::kInlineValues | device::kShallowTrie;
   require((table.flags & ~kChosenFlags) == flags_of(header.key_type), "its flags are impossible");
+  require(
+      !table.has(device::kShallowTrie) || is_shallow(device::read_view<device::Trie>(header.view)),
+      "it is not the shallow trie that it claims to be");
   require(table.layout == device::kHashedByUser ||
               table.layout == layout_for(header.key_type, layout_of(table)),
           "its layout does not suit its keys");
@@ -87,6 +91,7 @@ void check_sorted(const Header& header, u32 word_bits) {
       "its bucket format is impossible");
   require((table.buckets == 0) == (count == 0) &&
               holds_array(header, sizeof header, table.buckets, 32) &&
+              table.spill >= sizeof header + 32 * table.buckets &&
               holds_array(header, table.spill, spill_bytes(header.spilled, table.suffix_bits), 1) &&
               holds_array(header, table.guide, guide_bytes(count), 1),
           "its buckets lie outside it");

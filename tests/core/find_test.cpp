@@ -153,7 +153,7 @@ TEST(HostView, LooksUpAndTraps) {
 
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   auto newer = view;
-  newer.raw.words[1] = 98;
+  newer.raw.words[1] = 99;
   EXPECT_DEATH(newer.find(31), "");
   EXPECT_DEATH(view[0], "");
   EXPECT_DEATH(view.key_at(252), "");

@@ -57,16 +57,15 @@ __global__ void ring_kernel(Table table, States states, u64 count, const double*
                             double* __restrict__ y) {
   const u64 i = u64{blockIdx.x} * kThreads + threadIdx.x;
   if (i >= count) return;
-  constexpr int kLast = RingProduct::kSites - 1;
+  static_assert(RingProduct::kSites == 32, "the bonds are the bits of one 32-bit word");
   const u64 state = states.key_at(i64(i));
-  u64 differing = state ^ (state >> 1 | (state & 1) << kLast);
-  const int diagonal = RingProduct::kSites - 2 * __popcll(differing);
+  u32 differing = u32(state) ^ __funnelshift_r(u32(state), u32(state), 1);
+  const int diagonal = RingProduct::kSites - 2 * __popc(differing);
   double sum = 0;
   while (differing != 0) {
-    const int site = 63 - __clzll(differing);
-    const u64 bit = u64{1} << site;
-    differing ^= bit;
-    const i64 j = table.find(state ^ (bit | (site == kLast ? 1 : bit << 1)));
+    const int site = 31 - __clz(differing);
+    differing ^= 1U << site;
+    const i64 j = table.find(state ^ __funnelshift_l(3, 3, site));
     if (j >= 0) sum += x[j];
   }
   y[i] = 0.25 * diagonal * x[i] + 0.5 * sum;
