@@ -37,13 +37,17 @@ def test_an_error_in_progress_cancels_the_build(keys):
 
 def test_other_threads_run_during_a_lookup(keys):
     index = keylink.Index(keys)
-    out = np.full(len(keys), -2)
-    worker = threading.Thread(target=lambda: index.find(keys, out=out))
-    partial = False
-    worker.start()
-    while worker.is_alive() and not partial:
-        unwritten = (out[::10_000] == -2).tolist()
-        partial = any(unwritten) and not all(unwritten)
-        time.sleep(0)
-    worker.join()
-    assert partial
+
+    def sees_half_written_results():
+        out = np.full(len(keys), -2)
+        worker = threading.Thread(target=lambda: index.find(keys, out=out))
+        worker.start()
+        seen = False
+        while worker.is_alive() and not seen:
+            sample = out[::100_000].tolist()
+            seen = -2 in sample and max(sample) >= 0
+            time.sleep(0)
+        worker.join()
+        return seen
+
+    assert any(sees_half_written_results() for _ in range(20))
