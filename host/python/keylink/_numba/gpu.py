@@ -48,8 +48,6 @@ def _fail(code: Code, error: type[Exception], message: str) -> None:
 
 
 def install() -> None:
-    # numba-cuda adds its intrinsics to the first registry in the context, which must be its own.
-    cuda_target.target_context.refresh()
     register_model(TableType)(core_models.EnumModel)
     target = Target(_link, _fail, require_keys=lambda code: None)  # the export traps
     methods.install(target, cuda_target, templates, imputils)

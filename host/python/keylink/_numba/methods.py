@@ -92,8 +92,7 @@ def _install_lowering(target: Target, registry: Any) -> None:
 
 def install(target: Target, descriptor: Any, templates: Any, imputils: Any) -> None:
     """numba-cuda has its own copies of Numba's `templates` and `imputils`."""
-    typing, lowering = templates.Registry(), imputils.Registry("keylink")
+    typing = templates.Registry()
     _install_typing(templates, typing)
-    _install_lowering(target, lowering)
     descriptor.typing_context.install_registry(typing)
-    descriptor.target_context.install_registry(lowering)
+    _install_lowering(target, imputils.builtin_registry)
