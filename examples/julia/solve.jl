@@ -7,8 +7,8 @@ const DEVICE = ON_GPU ? CuArray : Array
 const SITES = parse(Int, get(filter(!=("--gpu"), ARGS), 1, "16"))
 
 """
-The lowest eigenvalue of the Hermitian map `apply` on `count` numbers of type `T`. KrylovKit's default
-`krylovdim` of 30 would keep 144 GB of vectors for 32 sites.
+The lowest eigenvalue of the Hermitian map `apply` on `count` numbers of type `T`. KrylovKit's
+default `krylovdim` of 30 would keep 144 GB of vectors for 32 sites.
 """
 function lowest_energy(apply, T, count; krylovdim=6)
     # A restart holds the old basis and most of a new one, beside a few working vectors.

@@ -24,7 +24,9 @@ function get_each(index::Index, queries, default)
     positions = find!(new_array(place(queries), Int, size(queries)), index, queries)
     absent = convert(Int, default)
     absent == 0 && return positions
-    return with_stream(_ -> positions .= ifelse.(positions .== 0, absent, positions), place(queries))
+    return with_stream(place(queries)) do _
+        positions .= ifelse.(positions .== 0, absent, positions)
+    end
 end
 
 function get_each(map::FrozenMap{K,V}, queries, default) where {K,V}

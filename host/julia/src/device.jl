@@ -35,7 +35,7 @@ read when a kernel is compiled, so the precompiled package holds none that could
 end
 
 """
-The view, with the layout, sign and sizes that the table's type implies written over it as constants.
+The view, with the layout, sign and sizes in the table's type written over it as constants.
 The compiler then drops the code for all others. See `Common` in device/descriptor.hpp.
 """
 @inline function typed_view(table::Table{K,V,KernelView{layout}}) where {K,V,layout}

@@ -10,8 +10,8 @@ function __init__()
     remedy = "Run Pkg.build(\"KeyLink\"), or set KEYLINK_LIBRARY to the path of libkeylink.so."
     isfile(libkeylink) || error("KeyLink's library is not at $libkeylink. $remedy")
     version = VersionNumber(unsafe_string(@ccall libkeylink.keylink_version()::Cstring))
-    version == PACKAGE_VERSION ||
-        error("KeyLink.jl is version $PACKAGE_VERSION, but $libkeylink is version $version. $remedy")
+    version == PACKAGE_VERSION || error(
+        "KeyLink.jl is version $PACKAGE_VERSION, but $libkeylink is version $version. $remedy")
     return
 end
 

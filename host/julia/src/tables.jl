@@ -109,6 +109,6 @@ end
 Base.show(io::IO, table::KernelTable) = summary(io, table)
 function Base.show(io::IO, table::HostTable)
     summary(io, table)
-    print(io, " (", layout(table), ", ", Base.format_bytes(nbytes(table)), " on ", place(table), ")")
+    print(io, " ($(layout(table)), $(Base.format_bytes(nbytes(table))) on $(place(table)))")
 end
 Base.show(io::IO, ::MIME"text/plain", table::Table) = show(io, table)

@@ -61,8 +61,8 @@ const BUILD = "using Pkg; Pkg.build(\"KeyLink\")"
         snapshot(repository)
         depot = new_depot(joinpath(work, "depot"))
         add = "using Pkg; Pkg.add(url=$(repr("file://$repository")), subdir=\"host/julia\")"
-        installed() = joinpath(
-            only(readdir(joinpath(depot, "packages", "KeyLink"); join=true)), "deps", "libkeylink.so")
+        package() = only(readdir(joinpath(depot, "packages", "KeyLink"); join=true))
+        installed() = joinpath(package(), "deps", "libkeylink.so")
 
         @testset "with a built library, which is remembered" begin
             @test succeeds(depot, add, "KEYLINK_LIBRARY" => abspath(only(ARGS)))

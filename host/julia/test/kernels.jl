@@ -19,7 +19,8 @@ end
 
     thread = Compiler.on_cpu(kernel, signature)
     O = eltype(fieldtype(signature, 1))
-    keys, queries = Kernels.sample.(keytype(table), 3:3:1500), Kernels.sample.(keytype(table), 1:1600)
+    keys = Kernels.sample.(keytype(table), 3:3:1500)
+    queries = Kernels.sample.(keytype(table), 1:1600)
     positions = something.(indexin(queries, keys), 0)
     if table isa FrozenMap
         expected = [O(-1); Kernels.sample_values(O)][positions .+ 1]

@@ -1,4 +1,5 @@
-allocated(f::F, arguments::Vararg{Any,N}) where {F,N} = (f(arguments...); @allocated f(arguments...))
+allocated(f::F, arguments::Vararg{Any,N}) where {F,N} =
+    (f(arguments...); @allocated f(arguments...))
 
 @testset "lookups are inferred and do not allocate: $K" for (K, keys) in (
     UInt64 => UInt64[1, 5], UInt128 => UInt128[1, 5], Padded => [Padded(1, 2), Padded(3, 4)],
@@ -32,7 +33,8 @@ KeyLink.with_stream(f, ::Failing) = f(C_NULL)
 KeyLink.array_type(here::Failing, ::Type) = throw(here.failure)
 
 @testset "a failed allocation" begin
-    @test_throws r"needs \d+ bytes, and \d+ are free" Index([3, 1]; device=Failing(OutOfMemoryError()))
+    full = Failing(OutOfMemoryError())
+    @test_throws r"needs \d+ bytes, and \d+ are free" Index([3, 1]; device=full)
     @test_throws DivideError Index([3, 1]; device=Failing(DivideError()))
     @test Index([3, 1])[1] == 2
 end

@@ -20,7 +20,8 @@ end
 end
 
 @testset "CUDA.jl" begin
-    @testset "$K keys, $layout" for K in (UInt32, Int64, UInt128), layout in (:hashed, :trie, :sorted)
+    @testset "$K keys, $layout" for K in (UInt32, Int64, UInt128),
+                                    layout in (:hashed, :trie, :sorted)
         keys, queries = K.(3:3:3000), K.(1:3001)
         positions = something.(indexin(queries, keys), 0)
         index = Index(CuArray(keys); layout, keep_keys=true)
@@ -37,7 +38,8 @@ end
 
     @testset "KernelAbstractions" begin
         output = CUDA.zeros(Int, 2)
-        find_each!(CUDABackend())(output, adapt(CUDABackend(), Index([9, 2])), cu([2, 3]); ndrange=2)
+        index = adapt(CUDABackend(), Index([9, 2]))
+        find_each!(CUDABackend())(output, index, cu([2, 3]); ndrange=2)
         @test Array(output) == [2, 0]
     end
 

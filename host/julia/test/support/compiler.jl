@@ -9,7 +9,8 @@ const TRIPLE = "nvptx64-nvidia-cuda"
 
 "The kernel's optimised LLVM module as text, with each `throw` turned into a trap."
 function kernel_ir(kernel, signature)
-    params = Base.CodegenParams(debug_info_kind=Cint(0), safepoint_on_entry=false, gcstack_arg=false)
+    params = Base.CodegenParams(
+        debug_info_kind=Cint(0), safepoint_on_entry=false, gcstack_arg=false)
     ir = InteractiveUtils._dump_function(
         kernel, signature, false, false, true, true, :intel, true, :none, false, params)
     return replace(ir,
@@ -117,7 +118,7 @@ function on_cpu(kernel, signature)
     ir = replace(with_entry(kernel_ir(kernel, signature), ""),
         r"asm sideeffect \"(trap|brkpt);\", \"\"" => "@abort",
         r"asm sideeffect \"\", \"=l,0\"" => "@identity",
-        r"asm \"([\w.]+) [^\"]*\", \"[^\"]*\"" => s"@\1",
+        r"asm (?:sideeffect )?\"([\w.]+) [^\"]*\", \"[^\"]*\"" => s"@\1",
         r"call i32 @llvm\.nvvm\.read\.ptx\.sreg.*$"m => "add i32 0, 0") * INSTRUCTIONS
     return @eval (output, input, words) -> Base.llvmcall(
         $((ir, "entry")), Cvoid, Tuple{UInt,UInt,Int,NTuple{16,UInt64}},
