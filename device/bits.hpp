@@ -47,6 +47,19 @@ KEYLINK_FN Word to_word(u64 word) {
   return to_word<Word>(u128{word, 0});
 }
 
+/// A value of up to 8 bytes in the low bytes of a word of zeros, and back. `like` is any `T`.
+template <class T>
+KEYLINK_FN u64 to_bits(const T& value) {
+  u64 bits = 0;
+  copy_bytes(&bits, &value, sizeof value);
+  return bits;
+}
+template <class T>
+KEYLINK_FN T from_bits(u64 bits, T like = {}) {
+  copy_bytes(&like, &bits, sizeof like);
+  return like;
+}
+
 /// A word of `count` ones, for 1 to 64.
 KEYLINK_FN constexpr u64 ones(u32 count) { return ~u64{0} >> (64 - count); }
 

@@ -46,6 +46,15 @@ KEYLINK_FN u32 count_ones(u32 bits) {
 #endif
 }
 
+/// `bits` is not 0.
+KEYLINK_FN u32 leading_zeros(u64 bits) {
+#if defined(__CUDA_ARCH__)
+  return __clzll(i64(bits));
+#else
+  return __builtin_clzll(bits);
+#endif
+}
+
 /// Stops the kernel, or the process on the CPU. PTX's `brkpt` and `trap` are one machine
 /// instruction, but a `trap` anywhere in a kernel makes ptxas add two instructions to every load in
 /// it.
