@@ -48,7 +48,10 @@ struct Arithmetic {
       return given;
     }
     if (op != Op::add) return modify(address, held, Combine{*this, op, given});
-    return combine(op, kind == kFloat ? fetch_add_float(address, bytes, given) : fetch_add(address, bytes, given), given);
+    return combine(
+        op,
+        kind == kFloat ? fetch_add_float(address, bytes, given) : fetch_add(address, bytes, given),
+        given);
   }
 
  private:

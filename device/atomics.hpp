@@ -1,5 +1,5 @@
-// Access to tables that running code writes to. On a GPU the addresses are generic, so they may lead
-// to shared memory, and the scope is the device.
+// Access to tables that running code writes to. On a GPU the addresses are generic, so they may
+// lead to shared memory, and the scope is the device.
 #ifndef KEYLINK_DEVICE_ATOMICS_HPP
 #define KEYLINK_DEVICE_ATOMICS_HPP
 
@@ -9,21 +9,28 @@ namespace keylink::device {
 
 #if KEYLINK_ON_GPU
 
-/// Two words, of which the second is no older than the first: the GPU moves aligned 16 bytes as one.
-/// Unless `concurrent`, they may come from a cache that misses the writes of this kernel.
+/// Two words, of which the second is no older than the first: the GPU moves aligned 16 bytes as
+/// one. Unless `concurrent`, they may come from a cache that misses the writes of this kernel.
 KEYLINK_FN u128 load_pair(u64 address, bool concurrent) {
   u128 pair;
   if (concurrent) {
-    asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(pair.low), "=l"(pair.high) : "l"(address) : "memory");
+    asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(pair.low), "=l"(pair.high)
+                 : "l"(address)
+                 : "memory");
   } else {
-    asm volatile("ld.v2.u64 {%0, %1}, [%2];" : "=l"(pair.low), "=l"(pair.high) : "l"(address) : "memory");
+    asm volatile("ld.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(pair.low), "=l"(pair.high)
+                 : "l"(address)
+                 : "memory");
   }
   return pair;
 }
 
 /// Whoever sees the new first word sees the new second.
 KEYLINK_FN void store_pair(u64 address, u128 pair) {
-  asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(pair.low), "l"(pair.high) : "memory");
+  asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(pair.low), "l"(pair.high)
+               : "memory");
 }
 
 /// May be stale.
@@ -48,9 +55,15 @@ KEYLINK_FN u64 compare_and_swap(u64 address, u32 bytes, u64 expected, u64 bits) 
   u64 wide = 0;
   u32 narrow = 0;
   if (bytes == 8) {
-    asm volatile("atom.cas.b64 %0, [%1], %2, %3;" : "=l"(wide) : "l"(address), "l"(expected), "l"(bits) : "memory");
+    asm volatile("atom.cas.b64 %0, [%1], %2, %3;"
+                 : "=l"(wide)
+                 : "l"(address), "l"(expected), "l"(bits)
+                 : "memory");
   } else {
-    asm volatile("atom.cas.b32 %0, [%1], %2, %3;" : "=r"(narrow) : "l"(address), "r"(u32(expected)), "r"(u32(bits)) : "memory");
+    asm volatile("atom.cas.b32 %0, [%1], %2, %3;"
+                 : "=r"(narrow)
+                 : "l"(address), "r"(u32(expected)), "r"(u32(bits))
+                 : "memory");
   }
   return wide | narrow;
 }
@@ -61,7 +74,10 @@ KEYLINK_FN u64 fetch_add(u64 address, u32 bytes, u64 bits) {
   if (bytes == 8) {
     asm volatile("atom.add.u64 %0, [%1], %2;" : "=l"(wide) : "l"(address), "l"(bits) : "memory");
   } else {
-    asm volatile("atom.add.u32 %0, [%1], %2;" : "=r"(narrow) : "l"(address), "r"(u32(bits)) : "memory");
+    asm volatile("atom.add.u32 %0, [%1], %2;"
+                 : "=r"(narrow)
+                 : "l"(address), "r"(u32(bits))
+                 : "memory");
   }
   return wide | narrow;
 }
@@ -70,9 +86,15 @@ KEYLINK_FN u64 fetch_add_float(u64 address, u32 bytes, u64 bits) {
   double wide = 0;
   float narrow = 0;
   if (bytes == 8) {
-    asm volatile("atom.add.f64 %0, [%1], %2;" : "=d"(wide) : "l"(address), "d"(from_bits<double>(bits)) : "memory");
+    asm volatile("atom.add.f64 %0, [%1], %2;"
+                 : "=d"(wide)
+                 : "l"(address), "d"(from_bits<double>(bits))
+                 : "memory");
   } else {
-    asm volatile("atom.add.f32 %0, [%1], %2;" : "=f"(narrow) : "l"(address), "f"(from_bits<float>(bits)) : "memory");
+    asm volatile("atom.add.f32 %0, [%1], %2;"
+                 : "=f"(narrow)
+                 : "l"(address), "f"(from_bits<float>(bits))
+                 : "memory");
   }
   return to_bits(wide) | to_bits(narrow);
 }
@@ -89,7 +111,8 @@ KEYLINK_FN u128 load_pair(u64 address, bool /*concurrent*/) {
 }
 
 KEYLINK_FN void store_word(u64 address, u32 bytes, u64 bits) {
-  if (bytes == 8) return __atomic_store_n(reinterpret_cast<AliasedWord*>(address), bits, __ATOMIC_RELEASE);
+  if (bytes == 8)
+    return __atomic_store_n(reinterpret_cast<AliasedWord*>(address), bits, __ATOMIC_RELEASE);
   __atomic_store_n(reinterpret_cast<AliasedHalf*>(address), u32(bits), __ATOMIC_RELEASE);
 }
 
@@ -106,8 +129,10 @@ KEYLINK_FN u32 load_half(u64 address) {
 KEYLINK_FN void fence() {}
 
 KEYLINK_FN u64 compare_and_swap(u64 address, u32 bytes, u64 expected, u64 bits) {
-  if (bytes == 8) return __sync_val_compare_and_swap(reinterpret_cast<AliasedWord*>(address), expected, bits);
-  return __sync_val_compare_and_swap(reinterpret_cast<AliasedHalf*>(address), u32(expected), u32(bits));
+  if (bytes == 8)
+    return __sync_val_compare_and_swap(reinterpret_cast<AliasedWord*>(address), expected, bits);
+  return __sync_val_compare_and_swap(reinterpret_cast<AliasedHalf*>(address), u32(expected),
+                                     u32(bits));
 }
 
 KEYLINK_FN u64 fetch_add(u64 address, u32 bytes, u64 bits) {

@@ -20,19 +20,24 @@ struct Counter {
   KEYLINK_FN u64 registers() const { return common.address + kHeaderBytes; }
 
   /// Equal values hash alike whatever their types.
-  KEYLINK_FN u64 hash(Integer key) const {
-    if (common.has(kRowKeys)) trap();
+  KEYLINK_FN static u64 hash_integer(Integer key) {
     const u64 high = key.bits.high + 1 <= 1 ? key.bits.high & mix(kOdd) : mix(key.bits.high);
     return mix((key.bits.low * kOdd + kOdd) ^ high);
+  }
+  KEYLINK_FN u64 hash(Integer key) const {
+    if (common.has(kRowKeys)) trap();
+    return hash_integer(key);
   }
   KEYLINK_FN u64 hash(const void* row, u32 bytes) const {
     if (!common.has(kRowKeys) || bytes != common.key_bytes) trap();
     return Row{row, bytes, common.has(kMaskedRows) ? common.address + common.keys : 0}.hash(kOdd);
   }
 
-  KEYLINK_FN void add(u64 hash) const {
-    raise(u32(hash >> 32) >> (32 - precision), leading_zeros((hash << 1 | 1) << (precision - 1)) + 1);
+  KEYLINK_FN u32 register_of(u64 hash) const { return u32(hash >> 32) >> (32 - precision); }
+  KEYLINK_FN u32 rank_of(u64 hash) const {
+    return leading_zeros((hash << 1 | 1) << (precision - 1)) + 1;
   }
+  KEYLINK_FN void add(u64 hash) const { raise(register_of(hash), rank_of(hash)); }
 
   /// Registers only rise, so a stale read costs no more than an atomic that changes nothing.
   KEYLINK_FN void raise(u32 index, u32 rank) const {

@@ -23,7 +23,7 @@ enum LayoutId : u32 {
   kHashedByUser = 8,  // rows under the user's hash and equality
   kMutable = 9,
   kMutableByUser = 10,  // under the user's hash and equality
-  kSketch = 11,  // a distinct counter's registers
+  kSketch = 11,         // a distinct counter's registers
 };
 
 enum Flag : u32 {
@@ -33,7 +33,7 @@ enum Flag : u32 {
   kAssumePresent = 8,  // an absent key may match
   kInlineValues = 16,  // a match carries the value, not a position
   kShallowTrie = 32,   // the layout is `kTrie`, with three levels and under 2^32 keys
-  kMultiValues = 64,  // each value names a run of a multimap's items
+  kMultiValues = 64,   // each value names a run of a multimap's items
 };
 
 /// Words 0 to 5, the same for every layout.

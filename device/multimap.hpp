@@ -1,4 +1,5 @@
-// A multimap is a hashed map from each distinct key to a run of its items, which follow in the block:
+// A multimap is a hashed map from each distinct key to a run of its items, which follow in the
+// block:
 //
 //   value:  | count | first item (`first_bits`) |
 //

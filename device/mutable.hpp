@@ -1,6 +1,6 @@
 // Mutable tables: open addressing over the buckets of slots.hpp. A probe reads a key's home bucket,
-// then the other half of its line, then further lines by double hashing. It ends at a vacant slot or
-// after a bounded number of lines. Inserts take only vacant slots, so none can duplicate a key.
+// then the other half of its line, then further lines by double hashing. It ends at a vacant slot
+// or after a bounded number of lines. Inserts take only vacant slots, so none can duplicate a key.
 #ifndef KEYLINK_DEVICE_MUTABLE_HPP
 #define KEYLINK_DEVICE_MUTABLE_HPP
 
@@ -12,7 +12,7 @@
 namespace keylink {
 
 /// `unfit` is for an integer that the table's key type cannot hold.
-enum class Status : int { inserted = 0, present = 1, full = 2, unfit = 3 };
+enum class Status : unsigned char { inserted = 0, present = 1, full = 2, unfit = 3 };
 
 namespace device {
 
@@ -83,13 +83,17 @@ struct Mutable {
     }
   }
   /// The memory of the buckets, which begins `kHeaderBytes` after the view's address.
-  KEYLINK_FN static constexpr u64 bytes_for(u64 lines) { return (kFirstLineBucket + 2 * lines) * 32; }
+  KEYLINK_FN static constexpr u64 bytes_for(u64 lines) {
+    return (kFirstLineBucket + 2 * lines) * 32;
+  }
 
   KEYLINK_FN SlotForm form() const {
     return SlotForm::of(common.key_bytes, common.value_bytes, common.layout == kMutableByUser);
   }
   KEYLINK_FN Arithmetic arithmetic() const { return {value_kind, common.value_bytes}; }
-  KEYLINK_FN u64 address_of(u64 bucket) const { return common.address + kHeaderBytes + bucket * 32; }
+  KEYLINK_FN u64 address_of(u64 bucket) const {
+    return common.address + kHeaderBytes + bucket * 32;
+  }
   KEYLINK_FN u64 last_id_address() const { return address_of(kStateBucket); }
   /// Of a word that an insert clears when it finds the table full.
   KEYLINK_FN u64 never_full_address() const { return address_of(kStateBucket) + 8; }
@@ -97,7 +101,8 @@ struct Mutable {
   KEYLINK_FN static Entry hashed_entry(u128 key, u64 hash) { return {key, hash >> 1, true}; }
   KEYLINK_FN Entry entry(u128 bits) const {
     const u128 key{bits.low & mask.low, bits.high & mask.high};
-    return form().is_wide() ? hashed_entry(key, mix(key.low ^ mix(~key.high))) : Entry{key, key.low, true};
+    return form().is_wide() ? hashed_entry(key, mix(key.low ^ mix(~key.high)))
+                            : Entry{key, key.low, true};
   }
   KEYLINK_FN Entry entry(Integer query) const {
     if (common.has(kRowKeys)) trap();
@@ -117,7 +122,8 @@ struct Mutable {
     u64 value;
   };
 
-  /// `same(stored key)` confirms a wide slot. Unless `concurrent`, writes by this kernel may be missed.
+  /// `same(stored key)` confirms a wide slot. Unless `concurrent`, writes by this kernel may be
+  /// missed.
   template <class Same>
   KEYLINK_FN Found find(const Entry& key, const Same& same, bool concurrent) const {
     if (!key.fits) return {};
@@ -182,7 +188,8 @@ struct Mutable {
     if (slot == 0) return false;
     const bool own = slot < address_of(kStateBucket);
     const u64 word = own ? 0 : key.word;
-    return compare_and_swap(slot, form().word_bytes, word, form().marker(own ? kVacant : kErased)) == word;
+    return compare_and_swap(slot, form().word_bytes, word,
+                            form().marker(own ? kVacant : kErased)) == word;
   }
 
   KEYLINK_FN u64 slot_count() const { return bytes_for(lines) / 32 * (32 / form().slot_bytes); }
@@ -202,7 +209,8 @@ struct Mutable {
     const u128 slot = slots.read_slot(slot_address(index));
     if (slot.low > slots.marker(kMarkers)) return {u32(slots.marker(0) - slot.low), {}, 0};
     const u64 word = bucket < kStateBucket ? slots.marker(u32(bucket)) : slot.low;
-    const u128 key = slots.is_wide() ? SlotForm::wide_key(slot_address(index), true) : u128{word, 0};
+    const u128 key =
+        slots.is_wide() ? SlotForm::wide_key(slot_address(index), true) : u128{word, 0};
     return {kMarkers, {key, word, true}, trimmed(slot.high)};
   }
 
@@ -220,8 +228,10 @@ struct Mutable {
 
  private:
   template <class Same>
-  KEYLINK_FN bool is_hit(const Sighting& seen, u64 bucket, const Same& same, bool concurrent) const {
-    return seen.hit != kNoSlot && (!form().is_wide() || same(SlotForm::wide_key(bucket, concurrent)));
+  KEYLINK_FN bool is_hit(const Sighting& seen, u64 bucket, const Same& same,
+                         bool concurrent) const {
+    return seen.hit != kNoSlot &&
+           (!form().is_wide() || same(SlotForm::wide_key(bucket, concurrent)));
   }
 };
 

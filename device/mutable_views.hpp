@@ -45,23 +45,31 @@ struct MutableView : Functors<Hash, Equal> {
   keylink_view raw;
 
   /// The memory that `over` needs.
-  KEYLINK_FN static constexpr u64 bytes_for(u64 capacity) { return Mutable::bytes_for(lines_for(capacity)); }
+  KEYLINK_FN static constexpr u64 bytes_for(u64 capacity) {
+    return Mutable::bytes_for(lines_for(capacity));
+  }
 
-  /// A table in the caller's memory, aligned to 16 bytes or more. Clear it, or set its bytes to 0xff.
-  KEYLINK_FN static View over(void* memory, u64 capacity, const Functors<Hash, Equal>& functors = {}) {
+  /// A table in the caller's memory, aligned to 16 bytes or more. Clear it, or set its bytes to
+  /// 0xff.
+  KEYLINK_FN static View over(void* memory, u64 capacity,
+                              const Functors<Hash, Equal>& functors = {}) {
     static_assert(kByUser || __has_unique_object_representations(Key),
                   "KeyLink: this key type may have padding; use placed_at on the view of a table");
     const u128 mask{ones(8 * (sizeof(Key) < 8 ? sizeof(Key) : 8)),
                     sizeof(Key) > 8 ? ones(8 * ((sizeof(Key) - 1) % 8 + 1)) : 0};
-    const Mutable table{{0, kLayout, key_flags(), capacity, sizeof(Key), ValueBytes, 0, 0}, mask,
-                        u32(lines_for(capacity)), ValueKind};
+    const Mutable table{{0, kLayout, key_flags(), capacity, sizeof(Key), ValueBytes, 0, 0},
+                        mask,
+                        u32(lines_for(capacity)),
+                        ValueKind};
     keylink_view view{};
     copy_bytes(&view, &table, sizeof table);
     return View{{functors, device::placed_at(view, memory)}};
   }
 
   /// A table like this one in `bytes_for(capacity())` bytes of other memory.
-  KEYLINK_FN View placed_at(void* memory) const { return View{{*this, device::placed_at(raw, memory)}}; }
+  KEYLINK_FN View placed_at(void* memory) const {
+    return View{{*this, device::placed_at(raw, memory)}};
+  }
 
   /// Each of `threads` threads does its share. A barrier must follow.
   KEYLINK_FN void clear(u64 thread = 0, u64 threads = 1) const { table().clear(thread, threads); }
@@ -169,8 +177,8 @@ struct MutableView : Functors<Hash, Equal> {
 }  // namespace device
 
 template <class Key, class Hash = Builtin, class Equal = Builtin>
-struct HashSetView
-    : device::MutableView<HashSetView<Key, Hash, Equal>, Key, 0, device::Arithmetic::kNone, Hash, Equal> {
+struct HashSetView : device::MutableView<HashSetView<Key, Hash, Equal>, Key, 0,
+                                         device::Arithmetic::kNone, Hash, Equal> {
   template <class Query = Key>
   KEYLINK_FN Status insert(const Query& key) const {
     return this->update_bits(key, 0, Op::insert).status;
@@ -186,18 +194,34 @@ struct HashSetView
 template <class Key, class Value, class Hash = Builtin, class Equal = Builtin>
 struct HashMapView : device::MutableView<HashMapView<Key, Value, Hash, Equal>, Key, sizeof(Value),
                                          device::value_kind_of<Value>(), Hash, Equal> {
-  static_assert(sizeof(Value) == 4 || sizeof(Value) == 8, "KeyLink: the values of a HashMap have 4 or 8 bytes");
+  static_assert(sizeof(Value) == 4 || sizeof(Value) == 8,
+                "KeyLink: the values of a HashMap have 4 or 8 bytes");
 
   template <class Query = Key>
   KEYLINK_FN Updated<Value> update(const Query& key, const Value& value, Op op) const {
     const device::Update done = this->update_bits(key, device::to_bits(value), op);
     return {done.status, device::from_bits(done.value, value)};
   }
-  template <class Query = Key> KEYLINK_FN Updated<Value> insert(const Query& key, const Value& value) const { return update(key, value, Op::insert); }
-  template <class Query = Key> KEYLINK_FN Updated<Value> insert_or_assign(const Query& key, const Value& value) const { return update(key, value, Op::assign); }
-  template <class Query = Key> KEYLINK_FN Updated<Value> add(const Query& key, const Value& value) const { return update(key, value, Op::add); }
-  template <class Query = Key> KEYLINK_FN Updated<Value> min(const Query& key, const Value& value) const { return update(key, value, Op::min); }
-  template <class Query = Key> KEYLINK_FN Updated<Value> max(const Query& key, const Value& value) const { return update(key, value, Op::max); }
+  template <class Query = Key>
+  KEYLINK_FN Updated<Value> insert(const Query& key, const Value& value) const {
+    return update(key, value, Op::insert);
+  }
+  template <class Query = Key>
+  KEYLINK_FN Updated<Value> insert_or_assign(const Query& key, const Value& value) const {
+    return update(key, value, Op::assign);
+  }
+  template <class Query = Key>
+  KEYLINK_FN Updated<Value> add(const Query& key, const Value& value) const {
+    return update(key, value, Op::add);
+  }
+  template <class Query = Key>
+  KEYLINK_FN Updated<Value> min(const Query& key, const Value& value) const {
+    return update(key, value, Op::min);
+  }
+  template <class Query = Key>
+  KEYLINK_FN Updated<Value> max(const Query& key, const Value& value) const {
+    return update(key, value, Op::max);
+  }
 
   /// Gives new keys the values 0, 1, 2 and so on.
   template <class Query = Key>
@@ -209,13 +233,15 @@ struct HashMapView : device::MutableView<HashMapView<Key, Value, Hash, Equal>, K
   /// Inserts `value`, or atomically replaces the held one by `combine(held, value)`, which may be
   /// called more than once.
   template <class Query = Key, class Combine>
-  KEYLINK_FN Updated<Value> reduce(const Query& key, const Value& value, const Combine& combine) const {
+  KEYLINK_FN Updated<Value> reduce(const Query& key, const Value& value,
+                                   const Combine& combine) const {
     const device::Mutable table = this->table();
     const device::Entry stored = this->entry_to_store(key);
     if (!stored.fits) return {Status::unfit, value};
     auto placed = table.place(stored, this->same(key, stored), device::to_bits(value), false);
     if (placed.status == Status::present) {
-      placed.value = table.arithmetic().modify(placed.value_address, placed.value, Next<Combine>{combine, value});
+      placed.value = table.arithmetic().modify(placed.value_address, placed.value,
+                                               Next<Combine>{combine, value});
     }
     return {placed.status, device::from_bits(placed.value, value)};
   }

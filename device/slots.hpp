@@ -62,8 +62,8 @@ struct SlotForm {
     return {bits & ones(8 * word_bytes), word_bytes == 4 ? bits >> 32 : 0};
   }
 
-  /// Takes a slot that began with `held`. Where the whole slot fits one atomic and `ready`, this also
-  /// fills it. Otherwise it marks the slot as busy, and `publish` must follow.
+  /// Takes a slot that began with `held`. Where the whole slot fits one atomic and `ready`, this
+  /// also fills it. Otherwise it marks the slot as busy, and `publish` must follow.
   KEYLINK_FN bool claim(u64 slot, u64 held, u64 word, u64 value, bool ready) const {
     const u32 bytes = slot_bytes == 4 ? 4 : 8;
     const u64 bits = needs_publishing(ready) ? marker(kBusy) : packed(word, value);

@@ -5,6 +5,8 @@
 
 #include <keylink/device/lookup.hpp>
 
+#include "status.hpp"
+
 namespace keylink::host {
 
 u64 checksum(const void* words, u64 bytes, u64 first_word) {
@@ -17,6 +19,47 @@ u64 checksum(const void* words, u64 bytes, u64 first_word) {
     sum += device::mix(word + device::mix(first_word + i + 1));
   }
   return sum;
+}
+
+void Header::seal() {
+  view.words[0] = kMagic;
+  version = kFormatVersion;
+  checksum = host::checksum(this, offsetof(Header, checksum));
+}
+
+void fail_on_kind(const keylink_table& table, const char* wanted) {
+  fail(KEYLINK_TYPE_ERROR, "this call needs ", wanted, ", but the table's kind is ",
+       kind_name(std::int32_t(table.header.kind)));
+}
+
+void fail_on_user_hash() {
+  fail(KEYLINK_TYPE_ERROR,
+       "the table is under a user's hash, so only C++ code that has the hash can search it");
+}
+
+void check_query_type(const keylink_table& table, keylink_dtype queries) {
+  const keylink_dtype keys = table.header.key_type;
+  if (table.header.common().layout == device::kHashedByUser) fail_on_user_hash();
+  check_key_type(queries, "the keys given");
+  if (is_row(keys) ? !compatible(queries, keys) : !is_integer(queries)) {
+    fail(KEYLINK_TYPE_ERROR, "the keys given are ", to_string(queries), ", but the table's are ",
+         to_string(keys));
+  }
+}
+
+void check_stored_key_type(const keylink_table& table, keylink_dtype type) {
+  if (!compatible(type, table.header.key_type)) {
+    fail(KEYLINK_TYPE_ERROR, "the array of keys has ", to_string(type), ", but the table has ",
+         to_string(table.header.key_type));
+  }
+}
+
+void check_value_type(const keylink_table& table, keylink_dtype type, const char* what) {
+  if (table.header.value_type.bytes == 0) fail_on_kind(table, "a table with values");
+  if (!compatible(type, table.header.value_type)) {
+    fail(KEYLINK_TYPE_ERROR, what, " are ", to_string(type), ", but the table's values are ",
+         to_string(table.header.value_type));
+  }
 }
 
 std::int32_t layout_of(const device::Common& table) {
@@ -54,7 +97,7 @@ BlockWriter::BlockWriter(Context& context, const Contents& contents, device::Lay
   common_.count = contents.count;
   common_.key_bytes = u32(item_bytes(contents.key_type));
   common_.value_bytes = u32(item_bytes(contents.value_type));
-  header().version = kFormatVersion;
+
   header().kind = common_.value_bytes == 0 ? KEYLINK_INDEX : KEYLINK_FROZEN_MAP;
   header().bytes = round_up(main_end_, kArrayAlignment);
   header().key_type = native(contents.key_type);
@@ -84,9 +127,7 @@ void BlockWriter::allocate() {
   context_.fill(table_.block + main_end_, 0, header().bytes - main_end_);
 }
 
-keylink_table BlockWriter::seal() {
-  header().view.words[0] = kMagic;
-  header().checksum = checksum(&header(), offsetof(Header, checksum));
+keylink_table BlockWriter::release() {
   context_.copy(table_.block, table_.device, &header(), Device::cpu(), sizeof(Header));
   return std::move(table_);
 }

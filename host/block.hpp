@@ -27,8 +27,23 @@ struct Header {
   u64 checksum;  // of the words before it
 
   device::Common common() const { return device::read_view<device::Common>(view); }
+
+  /// Takes the view from one of the structs in device/, and completes the header.
+  template <class Layout>
+  void seal(const Layout& layout) {
+    device::copy_bytes(&view, &layout, sizeof layout);
+    seal();
+  }
+  void seal();
 };
 static_assert(sizeof(Header) == device::kHeaderBytes);
+
+inline bool is_mutable(const Header& header) {
+  return header.kind == KEYLINK_HASH_SET || header.kind == KEYLINK_HASH_MAP;
+}
+inline bool is_immutable(const Header& header) {
+  return !is_mutable(header) && header.kind != KEYLINK_DISTINCT_COUNTER;
+}
 
 /// The sum of `mix(word + mix(index + 1))` over 64-bit words, whose indices start at `first_word`.
 /// Any change within one word changes it.
@@ -41,6 +56,17 @@ struct keylink_table {
   keylink::Device device;
   char* block;
   keylink::host::Memory owned;  // empty if the block is borrowed
+
+  // The rest is for sets and maps that change, and is not saved.
+  struct Growth {
+    double factor = 2;  // 0 if it is off
+    keylink::host::u64 limit = keylink::host::kNone;
+  } growth{};
+  /// What bulk calls know. Kernels write behind its back, so it only prompts a count or a tidying.
+  struct Ledger {
+    keylink::host::u64 used = keylink::host::kNone;  // slots with a key or erased, if known
+    keylink::host::u64 erased = 0;                   // at most, since the last tidying
+  } ledger{};
 
   /// The view as the struct of the table's layout, or as itself.
   template <class Layout = keylink_view>
@@ -89,18 +115,29 @@ class BlockWriter {
   /// Waits for the build, and gives up the table. `Layout` is one of the structs in device/.
   template <class Layout>
   keylink_table finish(const Layout& layout) {
-    device::copy_bytes(&table_.header.view, &layout, sizeof layout);
-    return seal();
+    table_.header.seal(layout);
+    return release();
   }
 
  private:
-  keylink_table seal();
+  keylink_table release();
 
   Context& context_;
   device::Common common_{};
   u64 main_end_;
   keylink_table table_{};
 };
+
+/// Throws that the call needs `wanted`, and says what the table is.
+[[noreturn]] void fail_on_kind(const keylink_table& table, const char* wanted);
+[[noreturn]] void fail_on_user_hash();
+
+/// Throws unless `queries` can be looked up among the table's keys.
+void check_query_type(const keylink_table& table, keylink_dtype queries);
+/// Throws unless an array of this type can hold the table's keys as they are.
+void check_stored_key_type(const keylink_table& table, keylink_dtype type);
+/// Throws unless `what` have the table's value type.
+void check_value_type(const keylink_table& table, keylink_dtype type, const char* what);
 
 /// Which of the C API's three layouts a table has.
 std::int32_t layout_of(const device::Common& table);
@@ -116,6 +153,11 @@ inline bool confirms_rows(const device::Common& table) {
 
 /// The flags that follow from a key type.
 u32 flags_of(keylink_dtype key_type);
+
+/// The context for a bulk call.
+inline Context context_of(const keylink_table& table, void* stream) {
+  return {table.device, stream, table.allocator()};
+}
 
 /// A table with this header and an uninitialised block.
 keylink_table allocate_table(const Context& context, const Header& header);

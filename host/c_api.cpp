@@ -1,4 +1,6 @@
 // The functions of keylink.h. They check their arguments and hand over; the work is elsewhere.
+#include <keylink/device/multimap.hpp>
+
 #include "build.hpp"
 #include "bulk.hpp"
 #include "chunked.hpp"
@@ -6,6 +8,8 @@
 #include "gpu.hpp"
 #include "info.hpp"
 #include "saved.hpp"
+#include "slot_bulk.hpp"
+#include "slot_scans.hpp"
 #include "status.hpp"
 
 using keylink::Device;
@@ -13,22 +17,13 @@ using namespace keylink::host;
 
 namespace {
 
-/// Runs a call that makes a table.
-template <class Make>
-keylink_status create(keylink_table** table, const Make& make) {
-  return guard([&] {
-    keylink_table*& result = required(table, "the pointer for the new table");
-    result = new keylink_table(make());
-  });
-}
-
 /// Runs a bulk lookup.
 template <class Lookup>
 keylink_status look_up(const keylink_table* table, const keylink_array* inputs, const char* what,
-                       const keylink_array* outputs, const Lookup& lookup) {
+                       const keylink_array* outputs, const Lookup& run) {
   return guard([&] {
     const Items in = read_input(inputs, what);
-    lookup(required(table, "the table"), in, read_output(outputs, in.count, "the results"));
+    run(required(table, "the table"), in, read_output(outputs, in.count, "the results"));
   });
 }
 
@@ -53,11 +48,8 @@ keylink_status keylink_build(const keylink_array* keys, const keylink_array* val
                              const keylink_options* options, keylink_table** table) {
   return create(table, [&] {
     const Items key_items = read_input(keys, "the keys");
-    const Items value_items = values != nullptr ? read_input(values, "the values") : Items{};
-    if (values != nullptr && value_items.count != key_items.count) {
-      fail(KEYLINK_INVALID_ARGUMENT, "there are ", key_items.count, " keys but ", value_items.count,
-           " values");
-    }
+    const Items value_items =
+        values != nullptr ? read_beside(values, key_items, "values") : Items{};
     Context context(read_options(options), key_items.device);
     check_keys(key_items, context.options());
     return build(context, key_items, value_items);
@@ -97,14 +89,22 @@ keylink_status keylink_builder_finish(keylink_builder* builder, keylink_table** 
 void keylink_builder_destroy(keylink_builder* builder) { delete builder; }
 
 keylink_status keylink_get_info(const keylink_table* table, keylink_info* info) {
+  return guard([&] { write_sized(describe(required(table, "the table")), info, "info"); });
+}
+
+keylink_status keylink_size(const keylink_table* table, int64_t* size, void* stream) {
   return guard([&] {
-    keylink_info all = describe(required(table, "the table"));
-    all.size = required(info, "info").size;
-    if (all.size < sizeof all.size) {
-      fail(KEYLINK_INVALID_ARGUMENT, "info.size is ", all.size, "; set it to the struct's size");
+    const Header& header = required(table, "the table").header;
+    int64_t& result = required(size, "size");
+    if (header.kind == KEYLINK_DISTINCT_COUNTER) fail_on_kind(*table, "a table of keys");
+    if (is_mutable(header)) {
+      Context context = context_of(*table, stream);
+      result = i64(count_keys(context, slots_of(*table)));
+    } else {
+      const bool multi = header.kind == KEYLINK_MULTI_MAP;
+      result =
+          i64(multi ? table->view<keylink::device::MultiMap>().item_count : header.common().count);
     }
-    std::memset(info, 0, all.size);
-    std::memcpy(info, &all, std::min(all.size, sizeof all));
   });
 }
 
@@ -121,15 +121,21 @@ keylink_status keylink_find(const keylink_table* table, const keylink_array* que
 keylink_status keylink_contains(const keylink_table* table, const keylink_array* queries,
                                 const keylink_array* found, void* stream) {
   return look_up(table, queries, "the queries", found,
-                 [&](const auto&... arguments) { contains(arguments..., stream); });
+                 [&](const keylink_table& any, const Items& in, const Items& out) {
+                   if (!is_mutable(any.header)) return contains(any, in, out, stream);
+                   lookup(any, {in, {}, {}, out, {}}, nullptr, stream);
+                 });
 }
 
 keylink_status keylink_get(const keylink_table* table, const keylink_array* queries,
                            const void* fallback, const keylink_array* values, void* stream) {
-  return look_up(table, queries, "the queries", values,
-                 [&](const keylink_table& map, const Items& in, const Items& out) {
-                   get(map, in, fallback, out, stream);
-                 });
+  return look_up(
+      table, queries, "the queries", values,
+      [&](const keylink_table& map, const Items& in, const Items& out) {
+        if (!is_mutable(map.header)) return get(map, in, fallback, out, stream);
+        const u64 zeros = 0;
+        lookup(map, {in, {}, {}, {}, out}, fallback != nullptr ? fallback : &zeros, stream);
+      });
 }
 
 keylink_status keylink_key_at(const keylink_table* table, const keylink_array* positions,
@@ -144,6 +150,7 @@ keylink_status keylink_copy(const keylink_table* table, const keylink_options* o
     const keylink_table& from = required(table, "the table");
     Context context(read_options(options), from.device);
     keylink_table to = allocate_table(context, from.header);
+    to.growth = from.growth;
     context.copy(to.block, to.device, from.block, from.device, from.header.bytes);
     context.wait();
     return to;

@@ -108,9 +108,15 @@ void Context::wait() const {
   check_cuda(cudaStreamSynchronize(stream()));
 }
 
-void Context::report(u64 done, u64 total) const {
+void Context::report(u64 done, u64 total) {
+  done_ = done;
+  total_ = total;
+  poll();
+}
+
+void Context::poll() const {
   if (options_.progress == nullptr) return;
-  if (options_.progress(options_.progress_context, i64(done), i64(total)) != 0) {
+  if (options_.progress(options_.progress_context, i64(done_), i64(total_)) != 0) {
     fail(KEYLINK_CANCELLED, "cancelled by the progress callback");
   }
 }

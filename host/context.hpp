@@ -63,10 +63,14 @@ class Context {
   void wait() const;
 
   /// Tells the progress callback, and throws if it cancels.
-  void report(u64 done, u64 total) const;
+  void report(u64 done, u64 total);
+  /// Repeats the last report, so that a long step can be cancelled.
+  void poll() const;
 
  private:
   keylink_options options_;
+  u64 done_ = 0;
+  u64 total_ = 0;
   Buffer<char> workspace_;
   std::vector<std::unique_ptr<Context>> others_;
 };

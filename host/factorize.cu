@@ -35,7 +35,7 @@ keylink_table factorize(const keylink_options& options, const Items& keys, const
   Context context(keeping, keys.device);
   const LocalItems local(context, keys, true);
   const Items all = local.items();
-  const auto first_buffer = first_appearances(context, all);
+  const auto first_buffer = group(context, all).first;
   const auto rank_buffer = context.scratch<i64>(keys.count);
   const i64* first = first_buffer.get();
   const i64* ranks = rank_buffer.get();

@@ -17,8 +17,9 @@ void check_callback(std::int32_t result) {
   if (result != 0) fail(KEYLINK_CANCELLED, "the user's hash or equality failed with code ", result);
 }
 
-void group_by_label(Context& context, const u64* labels, u64 count, i64* first) {
-  PairBuffers<u64> buffers(context, count, 2);
+void group_by_label(Context& context, const u64* labels, u64 count, Groups& groups) {
+  PairBuffers<u64>& buffers = groups.sorted;
+  i64* first = groups.first.get();
   const Pairs<u64> unsorted = buffers.pairs();
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
     unsorted.keys[i] = labels[i];
@@ -26,7 +27,7 @@ void group_by_label(Context& context, const u64* labels, u64 count, i64* first) 
   });
   sort(context, buffers.pairs(), count);
   const u64* sorted = buffers.pairs().keys;
-  const u64* positions = reinterpret_cast<const u64*>(buffers.pairs().values);
+  const u64* positions = groups.order();
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
     u64 reach = 1;
     while (reach <= i && sorted[i - reach] == sorted[i]) reach *= 2;
@@ -73,7 +74,7 @@ Buffer<u64> user_hashes(Context& context, const Items& keys) {
   return hashes;
 }
 
-Buffer<i64> first_appearances(Context& context, const Items& keys) {
+Groups group(Context& context, const Items& keys) {
   const bool by_user = context.options().row_functions.hash != nullptr;
   const bool exact = !by_user && is_integer(keys.type) && keys.bytes <= 8;
   Buffer<u32> mask_buffer;
@@ -85,21 +86,21 @@ Buffer<i64> first_appearances(Context& context, const Items& keys) {
   const auto label_buffer =
       by_user ? user_hashes(context, keys) : builtin_labels(context, keys, exact, mask);
   const auto same_buffer = context.scratch<u8>(exact ? 0 : keys.count);
-  auto first = context.scratch<i64>(keys.count);
+  Groups groups{context.scratch<i64>(keys.count), {context, keys.count, 2}};
   u64* labels = label_buffer.get();
   u8* same = same_buffer.get();
-  const i64* others = first.get();
+  const i64* others = groups.first.get();
   for (;;) {
-    group_by_label(context, labels, keys.count, first.get());
-    if (exact) return first;
+    group_by_label(context, labels, keys.count, groups);
+    if (exact) return groups;
     compare_rows(context, keys, mask, others, same);
     const u64 moved = find_first(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
       const bool moves = same[i] == 0 && u64(others[i]) != i;
       if (moves) labels[i] = device::mix(labels[i] + 1);
       return moves;
     });
-    if (moved == kNone) return first;
-    context.report(0, keys.count);
+    if (moved == kNone) return groups;
+    context.poll();
   }
 }
 

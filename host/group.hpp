@@ -2,12 +2,21 @@
 #pragma once
 
 #include "items.hpp"
+#include "primitives.hpp"
 
 namespace keylink::host {
 
-/// For each key, the position of the first key that equals it. Honours the options' row mask and
-/// row functions. `keys` are packed, on the context's device. It takes 49 bytes of scratch a key.
-Buffer<i64> first_appearances(Context& context, const Items& keys);
+struct Groups {
+  Buffer<i64> first;  // for each key, the position of the first key that equals it
+  PairBuffers<u64> sorted;
+
+  /// The keys' positions, with those of equal keys together and in ascending order.
+  const u64* order() const { return reinterpret_cast<const u64*>(sorted.pairs().values); }
+};
+
+/// Honours the options' row mask and row functions. `keys` are packed, on the context's device. It
+/// takes 49 bytes of scratch a key.
+Groups group(Context& context, const Items& keys);
 
 /// The results of the options' hash function, for keys as above.
 Buffer<u64> user_hashes(Context& context, const Items& keys);

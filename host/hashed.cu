@@ -38,11 +38,12 @@ class Attempt {
 
   /// False if another seed is needed. Throws on a duplicate.
   bool run() {
-    const u64 lines = plan_.buckets / 2;
-    for (u64 pass = 0; pass < passes_; ++pass) {
-      context_.report(table_.common.count * pass / passes_, table_.common.count);
-      if (!run_pass(u32(lines * pass / passes_ * 2), u32(lines * (pass + 1) / passes_ * 2))) {
-        return false;
+    for (u64 pass = 0; pass < passes_;) {
+      HashedKeys source = input_;
+      const u64 end = pass + stage(pass, source);
+      for (; pass < end; ++pass) {
+        context_.report(table_.common.count * pass / passes_, table_.common.count);
+        if (!run_pass(source, first_bucket(pass), first_bucket(pass + 1))) return false;
       }
     }
     return true;
@@ -53,10 +54,11 @@ class Attempt {
 
   // The members below are public only because nvcc requires it of those that hold lambdas.
 
-  bool run_pass(u32 first, u32 end) {
-    const u64 found = input_.gather(context_, first, end, plan_.buckets, records(), room_);
+  bool run_pass(const HashedKeys& source, u32 first, u32 end) {
+    const u64 found = source.gather(context_, first, end, plan_.buckets, records(), room_);
     const u64 count = std::min(found, room_);
     sort(context_, buffers_.pairs(), count);
+    context_.poll();
     const u64 suspect = mark_buckets(first, end, count);
     if (suspect != kNone) explain(suspect);
     if (suspect != kNone || found > room_) return false;
@@ -138,6 +140,30 @@ class Attempt {
  private:
   static u64 with_margin(u64 expected) {
     return expected + 8 * u64(std::sqrt(double(expected))) + 64;
+  }
+
+  u32 first_bucket(u64 pass) const { return u32(plan_.buckets / 2 * pass / passes_ * 2); }
+
+  /// Keys on another device are slow to read, so the records of several passes are fetched at once,
+  /// into buckets that later passes will write. Returns how many passes `source` then serves.
+  u64 stage(u64 pass, HashedKeys& source) {
+    if (input_.keys.device == context_.device()) return 1;
+    const u64 pass_bytes = room_ * 4 * (1 + rest_words_);
+    u64 span = passes_ - pass;
+    while (span * pass_bytes > u64{plan_.buckets - first_bucket(pass + span)} * 32) --span;
+    if (span < 2) return 1;
+    const u32 end = first_bucket(pass + span);
+    auto* words = reinterpret_cast<u32*>(table_.bucket_address(end));
+    const Records staged{words, words + span * room_, rest_words_, hash_words_};
+    const u64 found =
+        input_.gather(context_, first_bucket(pass), end, plan_.buckets, staged, span * room_);
+    if (found > span * room_) return 1;
+    source = {Items(words, found, dtype_of<u32>(), context_.device()),
+              {},
+              input_.layout,
+              input_.seed,
+              staged};
+    return span;
   }
 
   u64 count_passes() const {

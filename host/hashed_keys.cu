@@ -11,8 +11,10 @@ struct Hasher {
   Items keys;
   u32 layout;
   u64 seed;
+  Records staged;
 
   KEYLINK_FN u64 operator()(u64 i) const {
+    if (staged.high != nullptr) return staged.hash(i);
     if (layout == device::kHashedRows) return device::Row{keys.at(i), keys.bytes, 0}.hash(seed);
     if (layout == device::kHashed32)
       return device::hash32(u32(keys.integer<u64>(i).bits.low), seed);
@@ -20,8 +22,16 @@ struct Hasher {
   }
 };
 
+/// For billions of 64-bit keys in host memory, which the CPU reads several times.
+struct PackedHasher {
+  const u64* keys;
+  u64 seed;
+  KEYLINK_FN u64 operator()(u64 i) const { return device::hash64(keys[i], seed); }
+};
+
+template <class Hash>
 struct FlagRange {
-  Hasher hash;
+  Hash hash;
   u32 first, end, buckets;
   u8* flags;
 
@@ -39,6 +49,7 @@ struct WriteRecord {
 
   KEYLINK_FN void operator()(u64 j) const {
     const u64 i = chosen != nullptr ? chosen[j] : j;
+    if (hash.staged.high != nullptr) return to.set(j, hash(i), hash.staged.payload(i));
     to.set(j, hash(i), values.bytes != 0 ? values.bits(i) : first_position + i);
   }
 };
@@ -59,18 +70,25 @@ u64 HashedKeys::gather(Context& context, u32 first, u32 end, u32 buckets, const 
   u64 total = 0;
   for (u64 position = 0; position < keys.count && total <= room; position += window) {
     const LocalItems local(worker, keys.slice(position, window));
-    const Hasher hash{local.items(), layout, seed};
+    const Hasher hash{local.items(), layout, seed,
+                      staged.high != nullptr ? staged.from(position) : staged};
+    context.poll();
     u64 found = local.items().count;
     if (!all) {
-      for_each(worker, found, FlagRange{hash, first, end, buckets, flags.get()});
+      if (layout == device::kHashed64 && staged.high == nullptr && hash.keys.packed() &&
+          hash.keys.grain == 8) {
+        const PackedHasher packed{reinterpret_cast<const u64*>(hash.keys.data), seed};
+        for_each(worker, found, FlagRange<PackedHasher>{packed, first, end, buckets, flags.get()});
+      } else {
+        for_each(worker, found, FlagRange<Hasher>{hash, first, end, buckets, flags.get()});
+      }
       found = select(worker, flags.get(), found, chosen.get());
     }
     std::optional<LocalItems> payloads;
     if (values.bytes != 0) payloads.emplace(worker, values.slice(position, window));
 
     const u64 count = std::min(found, room - total);
-    const Records target{to.high + total, to.rest + total * to.rest_words, to.rest_words,
-                         to.hash_words};
+    const Records target = to.from(total);
     const Records written =
         remote ? Records{outbox.get(), outbox.get() + window, to.rest_words, to.hash_words}
                : target;
@@ -92,7 +110,7 @@ u64 HashedKeys::find(Context& context, u64 hash, u64 from) const {
   const u64 window = window_for(context, keys.bytes);
   for (u64 position = from; position < keys.count; position += window) {
     const LocalItems local(worker, keys.slice(position, window));
-    const Hasher hash_of{local.items(), layout, seed};
+    const Hasher hash_of{local.items(), layout, seed, {}};
     const u64 found = find_first(worker, local.items().count,
                                  [=] KEYLINK_LAMBDA(u64 i) { return hash_of(i) == hash; });
     if (found != kNone) return position + found;

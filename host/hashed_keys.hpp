@@ -24,6 +24,9 @@ struct Records {
     const u32* words = rest + i * rest_words + hash_words;
     return rest_words - hash_words == 2 ? u64{words[1]} << 32 | words[0] : words[0];
   }
+  /// The records from number `i` on.
+  Records from(u64 i) const { return {high + i, rest + i * rest_words, rest_words, hash_words}; }
+
   KEYLINK_FN void set(u64 i, u64 hash, u64 payload) const {
     high[i] = u32(hash >> 32);
     u32* words = rest + i * rest_words;
@@ -38,6 +41,8 @@ struct HashedKeys {
   Items values;  // the payloads; if these have no bytes, positions are
   u32 layout;
   u64 seed;
+  Records
+      staged{};  // if it has any, these stand for the keys, and `keys` only counts and places them
 
   /// Writes, in the keys' order, the records that fall in [first, end) of `buckets` buckets.
   /// Returns how many there are, or more than `room` if it stopped with `room` written.

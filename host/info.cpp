@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <keylink/device/counter.hpp>
+
 #include "bulk.hpp"
 #include "saved.hpp"
 #include "trie_levels.hpp"
@@ -13,8 +15,7 @@ keylink_info describe(const keylink_table& table) {
   const device::Common common = header.common();
   keylink_info info{};
   info.kind = std::int32_t(header.kind);
-  info.layout = layout_of(common);
-  info.count = i64(common.count);
+
   info.block = table.block;
   info.bytes = header.bytes;
   info.saved_bytes = saved_bytes(header);
@@ -22,9 +23,16 @@ keylink_info describe(const keylink_table& table) {
   info.key_type = header.key_type;
   info.value_type = header.value_type;
   info.format_version = header.version;
+  if (header.kind == KEYLINK_DISTINCT_COUNTER) {
+    info.precision = u8(table.view<device::Counter>().precision);
+    return info;
+  }
+  info.layout = layout_of(common);
+  (is_mutable(header) ? info.capacity : info.count) = i64(common.count);
   info.has_keys = u8(has_keys(common));
   info.assume_present = u8(common.has(device::kAssumePresent));
-  info.user_hashed = u8(common.layout == device::kHashedByUser);
+  info.user_hashed =
+      u8(common.layout == device::kHashedByUser || common.layout == device::kMutableByUser);
 
   info.reads_per_lookup = 1 + double(header.spill_reads) / double(std::max<u64>(common.count, 1));
   if (info.layout == KEYLINK_LAYOUT_TRIE) {
@@ -33,6 +41,7 @@ keylink_info describe(const keylink_table& table) {
     info.reads_per_lookup = double(strides.size());
   }
   if (confirms_rows(common)) ++info.reads_per_lookup;
+  if (common.has(device::kMultiValues)) ++info.reads_per_lookup;
   if (common.values != 0) ++info.reads_per_lookup;
   return info;
 }

@@ -42,7 +42,7 @@ Items::Items(const void* data, u64 count, i64 stride, keylink_dtype type, Device
 Items Items::slice(u64 first, u64 length) const {
   Items part = *this;
   part.data = at(first);
-  part.count = std::min(length, count - first);
+  part.count = bytes == 0 ? 0 : std::min(length, count - first);
   return part;
 }
 
@@ -74,6 +74,25 @@ Items read_output(const keylink_array* array, u64 count, const char* what) {
   return items;
 }
 
+Items read_beside(const keylink_array* array, const Items& keys, const char* what) {
+  const Items items = read_input(array, ("the " + std::string(what)).c_str());
+  if (items.count != keys.count) {
+    fail(KEYLINK_INVALID_ARGUMENT, "there are ", keys.count, " keys but ", items.count, " ", what);
+  }
+  return items;
+}
+
+Items read_buffer(const keylink_array* array, const char* what) {
+  return array != nullptr ? read_output(array, u64(array->count), what) : Items{};
+}
+
+void check_room(const Items& buffer, u64 count, const char* what) {
+  if (buffer.bytes != 0 && buffer.count < count) {
+    fail(KEYLINK_INVALID_ARGUMENT, "there are ", count, " results, but ", what, " have room for ",
+         buffer.count);
+  }
+}
+
 void copy_items(Context& context, const Items& from, const Items& to) {
   Context& source = context.on(from.device);
   if (from.device == to.device) {
@@ -96,11 +115,32 @@ void copy_items(Context& context, const Items& from, const Items& to) {
   }
 }
 
+void gather_items(const Context& context, const Items& from, const u64* order, const Items& to) {
+  for_each(context, to.count, [=] KEYLINK_LAMBDA(u64 j) {
+    to.set_bytes(j, 0, from.at(order[j]), from.bytes, from.grain);
+  });
+}
+
 LocalItems::LocalItems(Context& context, const Items& items, bool must_be_packed) : items_(items) {
   if (!needs_copy(context, items) && (!must_be_packed || items.packed())) return;
-  copy_ = context.scratch<char>(items.count * items.bytes);
-  items_ = Items(copy_.get(), items.count, native(items.type), context.device());
-  copy_items(context, items, items_);
+  const bool repeats = items.stride == 0 && !must_be_packed;
+  const Items source = items.slice(0, repeats ? 1 : items.count);
+  copy_ = context.scratch<char>(source.count * source.bytes);
+  items_ = Items(copy_.get(), items.count, repeats ? 0 : items.bytes, native(items.type),
+                 context.device());
+  copy_items(context, source, items_.slice(0, source.count));
+}
+
+LocalOutput::LocalOutput(Context& context, const Items& output, bool partial)
+    : output_(output), local_(output) {
+  if (!LocalItems::needs_copy(context, output)) return;
+  copy_ = context.scratch<char>(output.count * output.bytes);
+  local_ = Items(copy_.get(), output.count, output.type, context.device());
+  if (partial) copy_items(context, output, local_);
+}
+
+void LocalOutput::deliver(Context& context, u64 count) const {
+  if (copy_.get() != nullptr) copy_items(context, local_.slice(0, count), output_.slice(0, count));
 }
 
 u64 window_for(const Context& context, u64 bytes_each) {

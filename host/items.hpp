@@ -49,9 +49,10 @@ struct Items {
   /// Writes an item of at most 8 bytes.
   KEYLINK_FN void set_bits(u64 i, u64 bits) const { store_bits(at(i), bytes, bits); }
 
-  KEYLINK_FN void set_integer(u64 i, device::Integer value) const {
-    store_bits(at(i), bytes == 16 ? 8 : bytes, value.bits.low);
-    if (bytes == 16) store_bits(at(i) + 8, 8, value.bits.high);
+  /// Writes an item of at most 16 bytes.
+  KEYLINK_FN void set_word(u64 i, u128 word) const {
+    store_bits(at(i), bytes > 8 ? 8 : bytes, word.low);
+    if (bytes > 8) store_bits(at(i) + 8, bytes - 8, word.high);
   }
 
   /// Copies `length` bytes into item `i`, from `offset` on. `from_grain` divides all four of
@@ -73,7 +74,10 @@ struct Items {
   }
   KEYLINK_FN u64 load_bits(const char* from, u32 length) const {
     if (grain >= 8) return *reinterpret_cast<const u64*>(from);
-    if (grain == 4 && length == 4) return *reinterpret_cast<const u32*>(from);
+    if (grain == 4) {
+      const auto* halves = reinterpret_cast<const u32*>(from);
+      return length == 4 ? halves[0] : u64{halves[1]} << 32 | halves[0];
+    }
     u64 word = 0;
     KEYLINK_NO_UNROLL
     for (u32 byte = 0; byte < length; ++byte) word |= u64{u8(from[byte])} << 8 * byte;
@@ -94,9 +98,18 @@ struct Items {
 /// These check an argument of the C API. `what` is plural, such as "the keys".
 Items read_input(const keylink_array* array, const char* what);
 Items read_output(const keylink_array* array, u64 count, const char* what);
+/// An input with an item for each of the keys. `what` has no article.
+Items read_beside(const keylink_array* array, const Items& keys, const char* what);
+/// An output of any length, or for NULL, items of no bytes.
+Items read_buffer(const keylink_array* array, const char* what);
+/// Throws if an output is present but has no room for `count` items.
+void check_room(const Items& buffer, u64 count, const char* what);
 
 /// Copies between items of one size and count, into native byte order.
 void copy_items(Context& context, const Items& from, const Items& to);
+
+/// Queues to[j] = from[order[j]]. All are on the context's device.
+void gather_items(const Context& context, const Items& from, const u64* order, const Items& to);
 
 /// Items that the context's device can read: the originals where it can, else a packed copy.
 class LocalItems {
@@ -105,12 +118,27 @@ class LocalItems {
   const Items& items() const { return items_; }
 
   static bool needs_copy(const Context& context, const Items& items) {
-    return items.device != context.device() || items.type.big_endian != 0;
+    return items.bytes != 0 && (items.device != context.device() || items.type.big_endian != 0);
   }
 
  private:
   Buffer<char> copy_;
   Items items_;
+};
+
+/// An output that the context's device can write to. An absent one has no bytes.
+class LocalOutput {
+ public:
+  /// With `partial`, items that are not written keep their contents.
+  LocalOutput(Context& context, const Items& output, bool partial);
+  const Items& items() const { return local_; }
+  /// Delivers the first `count` items, if they went to a copy.
+  void deliver(Context& context, u64 count = kNone) const;
+
+ private:
+  Buffer<char> copy_;
+  Items output_;
+  Items local_;
 };
 
 /// How many items to take at a time, so that copies of them use a small part of the scratch.

@@ -69,11 +69,11 @@ KEYLINK_FN u64 atomic_replace(u64* word, u64 expected, u64 desired) {
 #endif
 }
 
-KEYLINK_FN void atomic_add(u64* word, u64 value) {
+KEYLINK_FN u64 atomic_add(u64* word, u64 value) {
 #if KEYLINK_ON_GPU
-  atomicAdd(word, value);
+  return atomicAdd(word, value);
 #else
-  __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+  return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
 #endif
 }
 
@@ -110,6 +110,36 @@ u64 find_first(Context& context, u64 count, const Predicate& holds) {
   context.fill(least, 0xff, sizeof(u64));
   for_each(context, count, NoteLeast<Predicate>{holds, least});
   return context.read(least);
+}
+
+template <class Term>
+struct AddShare {
+  Term term;
+  u64 count;
+  u64 threads;
+  u64* sum;
+
+  /// A GPU's threads take turns, and a CPU's take a stretch each.
+  KEYLINK_FN void operator()(u64 thread) const {
+    const u64 each = divide_up(count, threads);
+    u64 share = 0;
+    for (u64 turn = 0; turn < each; ++turn) {
+      const u64 i = KEYLINK_ON_GPU ? turn * threads + thread : thread * each + turn;
+      if (i < count) share += term(i);
+    }
+    if (share != 0) atomic_add(sum, share);
+  }
+};
+
+/// Waits for the sum of `term(i)` over each i below `count`.
+template <class Term>
+u64 sum_over(Context& context, u64 count, const Term& term) {
+  auto* sum = static_cast<u64*>(context.workspace(sizeof(u64)));
+  context.fill(sum, 0, sizeof(u64));
+  const u64 threads =
+      std::min<u64>(divide_up(count, 8), context.on_gpu() ? 1 << 18 : kLeastParallel);
+  for_each(context, threads, AddShare<Term>{term, count, threads, sum});
+  return context.read(sum);
 }
 
 }  // namespace keylink::host

@@ -1,6 +1,8 @@
 // Sort, select and scan for both devices, on unsigned words. Each is compiled once, here.
 #pragma once
 
+#include <algorithm>
+
 #include "context.hpp"
 
 namespace keylink::host {
@@ -29,6 +31,7 @@ class PairBuffers {
         pairs_{keys_[0].get(), values_[0].get(), keys_[1].get(), values_[1].get(), value_words} {}
 
   Pairs<Key>& pairs() { return pairs_; }
+  const Pairs<Key>& pairs() const { return pairs_; }
 
  private:
   Buffer<Key> keys_[2];
@@ -36,18 +39,21 @@ class PairBuffers {
   Pairs<Key> pairs_;
 };
 
-#define KEYLINK_DECLARE_PRIMITIVES                                        \
-  void sort(Context& context, Pairs<u32>& pairs, u64 count);              \
-  void sort(Context& context, Pairs<u64>& pairs, u64 count);              \
-  u64 select(Context& context, const u8* flags, u64 count, u32* indices); \
-  void running_max(Context& context, int* values, u64 count);
 namespace cpu {
-KEYLINK_DECLARE_PRIMITIVES
-}
+void sort(Context& context, Pairs<u32>& pairs, u64 count);
+void sort(Context& context, Pairs<u64>& pairs, u64 count);
+u64 select(Context& context, const u8* flags, u64 count, u32* indices);
+void running_max(Context& context, int* values, u64 count);
+void running_sum(Context& context, u64* values, u64 count);
+}  // namespace cpu
+
 namespace gpu {
-KEYLINK_DECLARE_PRIMITIVES
-}
-#undef KEYLINK_DECLARE_PRIMITIVES
+void sort(Context& context, Pairs<u32>& pairs, u64 count);
+void sort(Context& context, Pairs<u64>& pairs, u64 count);
+u64 select(Context& context, const u8* flags, u64 count, u32* indices);
+void running_max(Context& context, int* values, u64 count);
+void running_sum(Context& context, u64* values, u64 count);
+}  // namespace gpu
 
 /// A stable sort by key.
 template <class Key>
@@ -65,6 +71,15 @@ inline u64 select(Context& context, const u8* flags, u64 count, u32* indices) {
 /// Replaces each value by the largest so far.
 inline void running_max(Context& context, int* values, u64 count) {
   if (count > 1) (context.on_gpu() ? gpu::running_max : cpu::running_max)(context, values, count);
+}
+
+/// Replaces each value by the sum so far. It takes any number of them.
+inline void running_sum(Context& context, u64* values, u64 count) {
+  // Each stretch begins with the last sum of the one before.
+  for (u64 first = 0; first + 1 < count; first += kMaxPrimitiveItems - 1) {
+    (context.on_gpu() ? gpu::running_sum : cpu::running_sum)(
+        context, values + first, std::min(count - first, kMaxPrimitiveItems));
+  }
 }
 
 }  // namespace keylink::host

@@ -64,4 +64,11 @@ void running_max(Context& context, int* values, u64 count) {
   });
 }
 
+void running_sum(Context& context, u64* values, u64 count) {
+  run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
+    return cub::DeviceScan::InclusiveSum(workspace, bytes, values, values, int(count),
+                                         context.stream());
+  });
+}
+
 }  // namespace keylink::host::gpu

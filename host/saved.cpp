@@ -79,6 +79,7 @@ keylink_table borrow(Context& context, const void* block, u64 bytes) {
                       context.device(),
                       static_cast<char*>(const_cast<void*>(block)),
                       {}};
+  table.growth.factor = 0;
   check_not_truncated(bytes, table.header.bytes);
   check_arrays(context, table);
   return table;

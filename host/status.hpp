@@ -32,10 +32,33 @@ keylink_status guard(const Body& body) noexcept {
   }
 }
 
+/// Runs a C function that makes a table.
+template <class Table, class Make>
+keylink_status create(Table** table, const Make& make) {
+  return guard([&] {
+    if (table == nullptr) fail(KEYLINK_INVALID_ARGUMENT, "the pointer for the new table is NULL");
+    *table = new Table(make());
+  });
+}
+
+inline void check_size(std::size_t size, const char* name) {
+  if (size < sizeof size)
+    fail(KEYLINK_INVALID_ARGUMENT, name, ".size is ", size, "; set it to the struct's size");
+}
+
 template <class T>
 T& required(T* argument, const char* name) {
   if (argument == nullptr) fail(KEYLINK_INVALID_ARGUMENT, name, " is NULL");
   return *argument;
+}
+
+/// Writes as much of a struct that begins with its size as the caller's version has.
+template <class Sized>
+void write_sized(Sized all, Sized* to, const char* name) {
+  all.size = required(to, name).size;
+  check_size(all.size, name);
+  std::memset(to, 0, all.size);
+  std::memcpy(to, &all, std::min(all.size, sizeof all));
 }
 
 /// Reads a struct that begins with its size. Fields that the caller's version lacks are zero, as
@@ -44,9 +67,7 @@ template <class Sized>
 Sized read_sized(const Sized* from, const char* name) {
   Sized copy{};
   if (from == nullptr) return copy;
-  if (from->size < sizeof from->size) {
-    fail(KEYLINK_INVALID_ARGUMENT, name, ".size is ", from->size, "; set it to the struct's size");
-  }
+  check_size(from->size, name);
   const auto* bytes = reinterpret_cast<const char*>(from);
   const std::size_t known = std::min(from->size, sizeof copy);
   if (std::any_of(bytes + known, bytes + from->size, [](char byte) { return byte != 0; })) {

@@ -70,6 +70,11 @@ void check_position_type(keylink_dtype type, u64 count, const char* what) {
   }
 }
 
+void check_flag_type(keylink_dtype type, const char* what) {
+  if (item_bytes(type) != 1)
+    fail(KEYLINK_TYPE_ERROR, what, " are ", to_string(type), ", but must have one byte each");
+}
+
 std::string key_text(const void* key, keylink_dtype type) {
   if (is_integer(type)) return integer_text(key, type);
   constexpr u32 kMostShown = 32;

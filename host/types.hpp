@@ -33,6 +33,9 @@ void check_key_type(keylink_dtype type, const char* what);
 /// An output must hold -1 and each of `count` positions.
 void check_position_type(keylink_dtype type, u64 count, const char* what);
 
+/// Flags have one byte each.
+void check_flag_type(keylink_dtype type, const char* what);
+
 /// A key in native byte order, as users would write it.
 std::string key_text(const void* key, keylink_dtype type);
 

@@ -1,4 +1,5 @@
-#include <keylink/device/hashed.hpp>
+#include <keylink/device/counter.hpp>
+#include <keylink/device/mutable.hpp>
 
 #include "parallel.hpp"
 #include "sorted_plan.hpp"
@@ -63,6 +64,19 @@ void check_sorted(Context& context, const device::Sorted& table, u64 spilled) {
   });
 }
 
+/// An insert would wait for ever on a busy slot.
+void check_slots(Context& context, const device::Mutable& table) {
+  reject_if_any(
+      context, table.slot_count(), "a slot was being written",
+      [=] KEYLINK_LAMBDA(u64 slot) { return table.contents(slot).marker == device::kBusy; });
+}
+
+void check_registers(Context& context, const device::Counter& counter) {
+  const auto* registers = reinterpret_cast<const u8*>(counter.registers());
+  reject_if_any(context, u64{1} << counter.precision, "a register is beyond the hash's width",
+                [=] KEYLINK_LAMBDA(u64 i) { return registers[i] > 65 - counter.precision; });
+}
+
 /// Bottom up, since each level's checks walk the levels below it.
 void check_trie(Context& context, const device::Trie& trie, const Header& header) {
   const TrieLevels levels(trie, header);
@@ -92,6 +106,8 @@ void check_trie(Context& context, const device::Trie& trie, const Header& header
 }  // namespace
 
 void check_arrays(Context& context, const keylink_table& table) {
+  if (is_mutable(table.header)) return check_slots(context, table.view<device::Mutable>());
+  if (!is_immutable(table.header)) return check_registers(context, table.view<device::Counter>());
   const std::int32_t layout = layout_of(table.header.common());
   if (layout == KEYLINK_LAYOUT_HASHED) check_hashed(context, table.view<device::Hashed>());
   if (layout == KEYLINK_LAYOUT_SORTED) {

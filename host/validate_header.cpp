@@ -1,8 +1,10 @@
 #include <cstddef>
 #include <numeric>
 
-#include <keylink/device/lookup.hpp>
+#include <keylink/device/multimap.hpp>
 
+#include "counter.hpp"
+#include "slot_plan.hpp"
 #include "sorted_plan.hpp"
 #include "status.hpp"
 #include "trie_levels.hpp"
@@ -22,8 +24,8 @@ bool holds_array(const Header& header, u64 offset, u64 count, u64 bytes_each) {
 
 void check_types(const Header& header) {
   const device::Common table = header.common();
-  require(header.kind == KEYLINK_INDEX || header.kind == KEYLINK_FROZEN_MAP, "its kind is unknown");
-  const bool map = header.kind == KEYLINK_FROZEN_MAP;
+  const bool map = header.kind != KEYLINK_INDEX;
+  const bool multi = header.kind == KEYLINK_MULTI_MAP;
   try {
     check_key_type(header.key_type, "its keys");
     if (map) check_type(header.value_type, "its values");
@@ -32,11 +34,14 @@ void check_types(const Header& header) {
   }
   require(header.key_type.big_endian == 0 && header.value_type.big_endian == 0 &&
               table.key_bytes == item_bytes(header.key_type) &&
-              table.value_bytes == item_bytes(header.value_type) && map == (table.value_bytes != 0),
+              table.value_bytes == (multi ? 8 : item_bytes(header.value_type)) &&
+              map == (table.value_bytes != 0),
           "its types disagree with their sizes");
   constexpr u32 kChosenFlags =
       device::kMaskedRows | device::kAssumePresent | device::kInlineValues | device::kShallowTrie;
-  require((table.flags & ~kChosenFlags) == flags_of(header.key_type), "its flags are impossible");
+  require((table.flags & ~kChosenFlags) ==
+              (flags_of(header.key_type) | (multi ? u32{device::kMultiValues} : 0)),
+          "its flags are impossible");
   require(
       !table.has(device::kShallowTrie) || is_shallow(device::read_view<device::Trie>(header.view)),
       "it is not the shallow trie that it claims to be");
@@ -79,6 +84,30 @@ void check_hashed(const Header& header) {
               holds_array(header, sizeof header, table.buckets, 32) &&
               holds_array(header, table.spill, table.spill_end, 16),
           "its buckets lie outside it");
+}
+
+void check_multimap(const Header& header) {
+  const auto table = device::read_view<device::MultiMap>(header.view);
+  require(layout_of(header.common()) == KEYLINK_LAYOUT_HASHED && table.map.common.keys != 0 &&
+              table.item_bytes == item_bytes(header.value_type) && table.item_count <= kMaxKeys &&
+              table.first_bits == std::max(bit_width(table.item_count), 1U) &&
+              holds_array(header, table.items, table.item_count, table.item_bytes),
+          "its items lie outside it");
+}
+
+/// The whole header of a table that changes follows from a few of its fields.
+void check_derived(const Header& header) {
+  Header expected{};
+  try {
+    expected = is_mutable(header)
+                   ? MutableSpec::of(header).header(header.common().count)
+                   : counter_header(header.key_type,
+                                    i64{device::read_view<device::Counter>(header.view).precision},
+                                    header.common().has(device::kMaskedRows));
+  } catch (const Error& error) {
+    fail_as_damaged(error.what());
+  }
+  require(std::memcmp(&expected, &header, sizeof header) == 0, "its header contradicts itself");
 }
 
 void check_sorted(const Header& header, u32 word_bits) {
@@ -146,8 +175,15 @@ Header read_header(const void* bytes, u64 available) {
   require(header.version != 0 && header.bytes >= sizeof header && header.bytes >> 62 == 0 &&
               header.bytes % kArrayAlignment == 0,
           "its version or its size is impossible");
+  require(header.kind >= KEYLINK_INDEX && header.kind <= KEYLINK_DISTINCT_COUNTER,
+          "its kind is unknown");
+  if (!is_immutable(header)) {
+    check_derived(header);
+    return header;
+  }
   check_types(header);
   check_stored_arrays(header);
+  if (header.kind == KEYLINK_MULTI_MAP) check_multimap(header);
   const u32 word_bits = header.key_type.bytes == 16 ? 128 : 64;
   const std::int32_t layout = layout_of(header.common());
   if (layout == KEYLINK_LAYOUT_HASHED) check_hashed(header);

@@ -92,7 +92,7 @@ TEST_P(Memory, ADisownedBlockIsLeftToItsAllocator) {
   keylink_info info{};
   {
     const Index index(Keys{4, 1, 2}, counted);
-    check(keylink_disown(const_cast<keylink_table*>(index.handle())));
+    check(keylink_disown(index.handle()));
     const int calls = books.calls;
     EXPECT_EQ(index.find(2), 2);
     EXPECT_EQ(books.calls, calls);

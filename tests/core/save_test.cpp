@@ -79,7 +79,7 @@ TEST_P(Save, SaysWhatIsWrongWithAFile) {
 TEST_P(Save, ALoadChecksTheTypes) {
   Index(shuffled(10), options()).save(path);
   EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"keys"}, [&] { Index<std::int64_t>::load(path); }));
-  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"is an Index"},
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"kind is Index"},
                     [&] { FrozenMap<std::uint64_t, int>::load(path); }));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 
@@ -17,6 +18,13 @@ class Error : public std::runtime_error {
  private:
   keylink_status status_;
 };
+
+/// The class of one of the C API's kinds, such as "Index".
+inline const char* kind_name(std::int32_t kind) {
+  constexpr const char* kNames[] = {"Index",   "FrozenMap", "HashSet",
+                                    "HashMap", "MultiMap",  "DistinctCounter"};
+  return kNames[kind - KEYLINK_INDEX];
+}
 
 /// Turns the result of a C call into an exception.
 inline void check(keylink_status status) {

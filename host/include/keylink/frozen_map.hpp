@@ -49,8 +49,7 @@ class FrozenMap
 
   /// Throws unless the table is a map with these types.
   explicit FrozenMap(Table table) : Base(std::move(table), KEYLINK_FROZEN_MAP) {
-    Base::require(compatible(this->info().value_type, dtype_of<Value>()),
-                  "the table has values of another type");
+    this->template require_values<Value>();
   }
 
   /// Writes each query's value, or `fallback`.

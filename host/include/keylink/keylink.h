@@ -1,4 +1,4 @@
-/* The KeyLink C API. Device code for other compilers is in <keylink/jit.h>.
+/* The KeyLink C API. It continues in mutable.h, multimap.h, counter.h and jit.h.
  *
  * A call that can fail returns a status, changes nothing when it fails, and leaves a message for
  * keylink_last_error(). Any thread may call, and many may read one table at once. A `stream` is a
@@ -32,7 +32,8 @@ typedef enum keylink_status {
   KEYLINK_IO_ERROR = 10,
   KEYLINK_BAD_TABLE = 11, /* bytes that are truncated, damaged or in a newer format */
   KEYLINK_CANCELLED = 12,
-  KEYLINK_INTERNAL_ERROR = 13
+  KEYLINK_INTERNAL_ERROR = 13,
+  KEYLINK_FULL = 14 /* a mutable table has no room, and may not grow */
 } keylink_status;
 
 /* Why this thread's last failed call failed. Valid until its next failure. */
@@ -132,7 +133,8 @@ typedef struct keylink_options {
   int32_t layout;
   uint8_t keep_keys;      /* a hashed table stores its keys, for key_at */
   uint8_t assume_present; /* every query is a key, so a hashed table can be smaller */
-  uint8_t reserved[2];
+  uint8_t user_hashed;    /* a mutable table is for C++ kernels with their own hash and equality */
+  uint8_t reserved;
   uint8_t
       strides[KEYLINK_MAX_LEVELS]; /* forces a trie with these levels, top first, 0 at the end */
   const void* row_mask; /* one row in host memory whose zero bits are padding, to be ignored */
@@ -172,13 +174,21 @@ KEYLINK_API void keylink_builder_destroy(keylink_builder* builder);
 
 /* ---- Asking about a table ---- */
 
-enum { KEYLINK_INDEX = 1, KEYLINK_FROZEN_MAP = 2 };
+enum {
+  KEYLINK_INDEX = 1,
+  KEYLINK_FROZEN_MAP = 2,
+  KEYLINK_HASH_SET = 3,
+  KEYLINK_HASH_MAP = 4,
+  KEYLINK_MULTI_MAP = 5,
+  KEYLINK_DISTINCT_COUNTER = 6
+};
 
 typedef struct keylink_info {
   size_t size; /* set by the caller to sizeof(keylink_info) */
   int32_t kind;
-  int32_t layout;
-  int64_t count;
+  int32_t layout; /* 0 for a distinct counter */
+  int64_t
+      count; /* of distinct keys; 0 for a table that changes, whose keylink_size must be asked */
   const void* block; /* the whole table, on `device`; a copy of it is a table too */
   uint64_t bytes;
   uint64_t saved_bytes; /* the size of its file */
@@ -191,11 +201,16 @@ typedef struct keylink_info {
   uint32_t format_version;
   uint8_t has_keys; /* key_at works */
   uint8_t assume_present;
-  uint8_t user_hashed; /* built with row_functions */
-  uint8_t reserved;
+  uint8_t user_hashed; /* only C++ code with the user's hash can search it */
+  uint8_t precision;   /* of a distinct counter */
+  int64_t capacity;    /* of a set or a map that changes */
 } keylink_info;
 
 KEYLINK_API keylink_status keylink_get_info(const keylink_table* table, keylink_info* info);
+
+/* The keys, or a multimap's pairs. A mutable table's slots are counted, after the work on `stream`.
+ */
+KEYLINK_API keylink_status keylink_size(const keylink_table* table, int64_t* size, void* stream);
 
 /* The descriptor to pass to kernels on the table's device. */
 KEYLINK_API keylink_status keylink_get_view(const keylink_table* table, keylink_view* view);
@@ -252,7 +267,8 @@ KEYLINK_API keylink_status keylink_load_buffer(const void* buffer, size_t bytes,
                                                keylink_table** table);
 
 /* A table over the caller's copy of a block, on the options' device (by default the CPU). The block
- * is aligned to 64 bytes, outlives the table and does not change. Its structure is checked. */
+ * is aligned to 64 bytes, outlives the table and changes only through it. Its structure is checked.
+ * A mutable table starts with growth off. */
 KEYLINK_API keylink_status keylink_borrow(const void* block, size_t bytes,
                                           const keylink_options* options, keylink_table** table);
 

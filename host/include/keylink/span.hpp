@@ -91,31 +91,16 @@ inline constexpr bool kIsHostContainer<std::vector<T>> = true;
 template <class T, std::size_t N>
 inline constexpr bool kIsHostContainer<std::array<T, N>> = true;
 
-template <class T>
-Span<T> to_span(Span<T> span, int /*preferred*/) {
-  return span;
-}
-template <class T>
-Span<T> to_span(const Array<T>& array, int /*preferred*/) {
-  return {array.data(), array.size(), array.device()};
-}
+template <class Range, class = void>
+inline constexpr bool kKnowsDevice = false;
 template <class Range>
-auto to_span(Range& range, long /*fallback*/) {
-  const std::size_t size = std::size(range);
-  if constexpr (kIsHostContainer<std::remove_const_t<Range>>) {
-    return host_span(std::data(range), size);
-  } else if constexpr (std::is_pointer_v<Pointer<Range>>) {
-    return Span(std::data(range), size, size == 0 ? Device::cpu() : Device::of(std::data(range)));
-  } else {
-    // An empty Thrust vector has no memory to ask about, but it is a GPU's.
-    auto* data = std::data(range).get();
-    return Span(data, size, size == 0 ? Device::cuda() : Device::of(data));
-  }
-}
+inline constexpr bool
+    kKnowsDevice<Range, std::void_t<decltype(Device(std::declval<Range&>().device()))>> = true;
+
+template <class Range>
+inline constexpr bool kIsSpan = false;
 template <class T>
-Span<T> to_span(Array<T>& array, int preferred) {
-  return to_span(std::as_const(array), preferred);
-}
+inline constexpr bool kIsSpan<Span<T>> = true;
 
 }  // namespace detail
 
@@ -123,7 +108,21 @@ Span<T> to_span(Array<T>& array, int preferred) {
 /// spans.
 template <class Range>
 auto span(Range&& range) {
-  return detail::to_span(range, 0);
+  using Plain = std::remove_cv_t<std::remove_reference_t<Range>>;
+  const std::size_t size = std::size(range);
+  if constexpr (detail::kIsSpan<Plain>) {
+    return range;
+  } else if constexpr (detail::kKnowsDevice<Plain>) {
+    return Span(range.data(), size, range.device());
+  } else if constexpr (detail::kIsHostContainer<Plain>) {
+    return host_span(std::data(range), size);
+  } else if constexpr (std::is_pointer_v<detail::Pointer<Range>>) {
+    return Span(std::data(range), size, size == 0 ? Device::cpu() : Device::of(std::data(range)));
+  } else {
+    // An empty Thrust vector has no memory to ask about, but it is a GPU's.
+    auto* data = std::data(range).get();
+    return Span(data, size, size == 0 ? Device::cuda() : Device::of(data));
+  }
 }
 
 /// The type of a range's items.

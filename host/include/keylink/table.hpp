@@ -11,15 +11,15 @@
 
 namespace keylink {
 
-/// Owns a table of any kind and types. `Index` and `FrozenMap` add the typed lookups.
-/// Copies share the table, which never changes.
+/// Owns a table of any kind and types. The classes derived from it add the typed calls.
+/// Copies share the table, and see its changes.
 class Table {
  public:
   /// Takes ownership of a table from the C API.
-  explicit Table(keylink_table* table) : table_(table, &keylink_destroy) {
-    info_.size = sizeof info_;
-    check(keylink_get_info(table, &info_));
-    check(keylink_get_view(table, &view_));
+  explicit Table(keylink_table* table) {
+    Owner owner(table, &keylink_destroy);
+    state_ = std::make_shared<State>(State{std::move(owner), {}, {}});
+    refresh();
   }
 
   static Table load(const std::string& path, const Options& options = {}) {
@@ -43,28 +43,40 @@ class Table {
   }
   /// The bytes that `save` writes.
   std::vector<std::byte> serialize(const Options& options = {}) const {
-    std::vector<std::byte> bytes(info_.saved_bytes);
+    std::vector<std::byte> bytes(info().saved_bytes);
     detail::Call call(options);
     call.check(keylink_save_buffer(handle(), bytes.data(), bytes.size(), call.options()));
     return bytes;
   }
 
-  std::int64_t size() const { return info_.count; }
-  bool empty() const { return info_.count == 0; }
-  std::size_t nbytes() const { return info_.bytes; }
-  const void* block() const { return info_.block; }
-  Device device() const { return info_.device; }
-  Layout layout() const { return static_cast<Layout>(info_.layout); }
-  bool assume_present() const { return info_.assume_present != 0; }
+  /// The keys, or a multimap's pairs. A mutable table is counted, after the work on `stream`.
+  std::int64_t size(Stream stream = {}) const {
+    std::int64_t count = 0;
+    check(keylink_size(handle(), &count, stream.get()));
+    return count;
+  }
+  bool empty(Stream stream = {}) const { return size(stream) == 0; }
+  std::size_t nbytes() const { return info().bytes; }
+  const void* block() const { return info().block; }
+  Device device() const { return info().device; }
+  Layout layout() const { return static_cast<Layout>(info().layout); }
+  bool assume_present() const { return info().assume_present != 0; }
   /// The key bits that each level of a trie takes, top first. Five more pick from a bitmap.
   std::vector<std::uint8_t> strides() const {
-    return {info_.strides, std::find(info_.strides, std::end(info_.strides), 0)};
+    return {info().strides, std::find(info().strides, std::end(info().strides), 0)};
   }
-  const keylink_info& info() const { return info_; }
-  const keylink_view& raw_view() const { return view_; }
-  const keylink_table* handle() const { return table_.get(); }
+  const keylink_info& info() const { return state_->info; }
+  const keylink_view& raw_view() const { return state_->view; }
+  keylink_table* handle() const { return state_->table.get(); }
 
- private:
+ protected:
+  /// Follows a call that may have moved the table.
+  void refresh() const {
+    state_->info.size = sizeof state_->info;
+    check(keylink_get_info(handle(), &state_->info));
+    check(keylink_get_view(handle(), &state_->view));
+  }
+
   template <class Create>
   static Table make(const Options& options, const Create& create) {
     detail::Call call(options);
@@ -73,9 +85,14 @@ class Table {
     return Table(table);
   }
 
-  std::shared_ptr<keylink_table> table_;
-  keylink_info info_{};
-  keylink_view view_{};
+ private:
+  using Owner = std::unique_ptr<keylink_table, void (*)(keylink_table*)>;
+  struct State {
+    Owner table;
+    keylink_info info;
+    keylink_view view;
+  };
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace keylink
