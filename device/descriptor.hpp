@@ -66,18 +66,6 @@ KEYLINK_FN keylink_view keep_here(const keylink_view& view) {
   return copy;
 }
 
-/// The view of the block at `address`, for languages that pass only scalars to device functions.
-KEYLINK_FN keylink_view view_at(u64 address) {
-  keylink_view view;
-  KEYLINK_UNROLL
-  for (u64 word = 0; word < 16; word += 2) {
-    const auto pair = load<u128>(address + 8 * word);
-    view.words[word] = word == 0 ? address : pair.low;
-    view.words[word + 1] = pair.high;
-  }
-  return view;
-}
-
 /// The outcome of a lookup: a position, or the value itself under `kInlineValues`. A miss is -1.
 struct Match {
   KEYLINK_FN Match(bool found, u64 payload) : found(found), payload(found ? payload : ~u64{0}) {}

@@ -24,59 +24,74 @@ using View = void;
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
 #define KEYLINK_VIEW *static_cast<const keylink_view*>(view)
-#define KEYLINK_BLOCK keylink::device::view_at(block)
+#define KEYLINK_BODY(result, name, ...) KEYLINK_EXPORT result keylink_##name(const View* view, __VA_ARGS__)
 
-#define KEYLINK_MATCH_SCALAR match_integer(table, key)
-#define KEYLINK_MATCH_PAIR match_pair(table, low, high)
-#define KEYLINK_MATCH_ROW keylink::device::lookup_row(table, row, bytes)
+// A query, as the arguments of the functions in operations.hpp.
+#define KEYLINK_PASS_SCALAR Integer::from(key)
+#define KEYLINK_PASS_PAIR join(low, high)
+#define KEYLINK_PASS_ROW row, bytes
 
-#define KEYLINK_DEFINE_index(suffix, source, view, shape, T)                                    \
-  KEYLINK_EXPORT i64 keylink_index_find_##suffix(source, KEYLINK_QUERY_##shape(T)) {            \
-    const keylink_view& table = view;                                                           \
-    return position(table, KEYLINK_MATCH_##shape);                                              \
-  }                                                                                             \
-  KEYLINK_EXPORT int keylink_index_contains_##suffix(source, KEYLINK_QUERY_##shape(T)) {        \
-    const keylink_view& table = view;                                                           \
-    return KEYLINK_MATCH_##shape.found;                                                         \
+#define KEYLINK_DEFINE_KEY_AT_SCALAR(name, T) \
+  KEYLINK_BODY(T, name, i64 at) { return integer_at<T>(KEYLINK_VIEW, at); }
+#define KEYLINK_DEFINE_KEY_AT_PAIR(name, T) \
+  KEYLINK_BODY(void, name, i64 at, void* key) { pair_at<T>(KEYLINK_VIEW, at, key); }
+#define KEYLINK_DEFINE_KEY_AT_ROW(name, T) \
+  KEYLINK_BODY(void, name, i64 at, T* row, unsigned bytes) { row_at(KEYLINK_VIEW, at, row, bytes); }
+
+#define KEYLINK_DEFINE_index(suffix, shape, T)                                                     \
+  KEYLINK_BODY(i64, index_find_##suffix, KEYLINK_QUERY_##shape(T)) {                               \
+    return position(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape));                    \
+  }                                                                                                \
+  KEYLINK_BODY(int, index_contains_##suffix, KEYLINK_QUERY_##shape(T)) {                           \
+    return look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape).found;                                      \
+  }                                                                                                \
+  KEYLINK_DEFINE_KEY_AT_##shape(index_key_at_##suffix, T)
+
+#define KEYLINK_DEFINE_map(suffix, shape, T)                                                       \
+  KEYLINK_BODY(u64, map_get_##suffix, KEYLINK_QUERY_##shape(T), u64 fallback) {                    \
+    return value_or(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape), fallback);          \
+  }                                                                                                \
+  KEYLINK_BODY(u64, map_address_##suffix, KEYLINK_QUERY_##shape(T)) {                              \
+    return address_or_zero(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape));             \
+  }                                                                                                \
+  KEYLINK_BODY(int, map_contains_##suffix, KEYLINK_QUERY_##shape(T)) {                             \
+    return look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape).found;                                      \
+  }                                                                                                \
+  KEYLINK_DEFINE_KEY_AT_##shape(map_key_at_##suffix, T)
+
+#define KEYLINK_DEFINE_hash(suffix, shape, T)                                                      \
+  KEYLINK_BODY(int, hash_update_##suffix, KEYLINK_QUERY_##shape(T), u64 bits, int op, void* out) { \
+    return update(KEYLINK_VIEW, entry(KEYLINK_VIEW, KEYLINK_PASS_##shape), bits, op, out);         \
+  }                                                                                                \
+  KEYLINK_BODY(int, hash_find_##suffix, KEYLINK_QUERY_##shape(T), int concurrent, void* out) {     \
+    return find(KEYLINK_VIEW, entry(KEYLINK_VIEW, KEYLINK_PASS_##shape), concurrent != 0, out);    \
+  }                                                                                                \
+  KEYLINK_BODY(int, hash_erase_##suffix, KEYLINK_QUERY_##shape(T)) {                               \
+    return erase(KEYLINK_VIEW, entry(KEYLINK_VIEW, KEYLINK_PASS_##shape));                         \
   }
 
-#define KEYLINK_DEFINE_map(suffix, source, view, shape, T)                                      \
-  KEYLINK_EXPORT u64 keylink_map_get_##suffix(source, KEYLINK_QUERY_##shape(T), u64 fallback) { \
-    const keylink_view& table = view;                                                           \
-    return value_or(table, KEYLINK_MATCH_##shape, fallback);                                    \
-  }                                                                                             \
-  KEYLINK_EXPORT u64 keylink_map_address_##suffix(source, KEYLINK_QUERY_##shape(T)) {           \
-    const keylink_view& table = view;                                                           \
-    return address_or_zero(table, KEYLINK_MATCH_##shape);                                       \
-  }                                                                                             \
-  KEYLINK_EXPORT int keylink_map_contains_##suffix(source, KEYLINK_QUERY_##shape(T)) {          \
-    const keylink_view& table = view;                                                           \
-    return KEYLINK_MATCH_##shape.found;                                                         \
+#define KEYLINK_DEFINE_slots(suffix, shape, T)                                                     \
+  KEYLINK_EXPORT i64 keylink_slots_count(const View* view) { return slot_count(KEYLINK_VIEW); }    \
+  KEYLINK_EXPORT i64 keylink_slots_bytes(const View* view) { return slot_bytes(KEYLINK_VIEW); }    \
+  KEYLINK_BODY(int, slots_read, i64 slot, void* out) { return read_slot(KEYLINK_VIEW, slot, out); }\
+  KEYLINK_BODY(void, slots_place, void* memory, void* out) { place(KEYLINK_VIEW, memory, out); }   \
+  KEYLINK_BODY(void, slots_clear, i64 thread, i64 threads) { clear(KEYLINK_VIEW, thread, threads); }
+
+#define KEYLINK_DEFINE_multimap(suffix, shape, T)                                                  \
+  KEYLINK_BODY(i64, multimap_count_##suffix, KEYLINK_QUERY_##shape(T)) {                           \
+    u64 unused = 0;                                                                                \
+    return range(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape), &unused);              \
+  }                                                                                                \
+  KEYLINK_BODY(i64, multimap_range_##suffix, KEYLINK_QUERY_##shape(T), void* out) {                \
+    return range(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape), out);                  \
   }
 
-#define KEYLINK_DEFINE_SCALAR(kind, suffix, T)                                                  \
-  KEYLINK_EXPORT T keylink_##kind##_key_at_##suffix(const View* view, i64 at) {                 \
-    return integer_at<T>(KEYLINK_VIEW, at);                                                     \
-  }                                                                                             \
-  KEYLINK_EXPORT T keylink_##kind##_key_at_block_##suffix(u64 block, i64 at) {                  \
-    return integer_at<T>(KEYLINK_BLOCK, at);                                                    \
-  }                                                                                             \
-  KEYLINK_DEFINE_##kind(block_##suffix, u64 block, KEYLINK_BLOCK, SCALAR, T)
-
-#define KEYLINK_DEFINE_PAIR(kind, suffix, T)                                                    \
-  KEYLINK_EXPORT void keylink_##kind##_key_at_##suffix(const View* view, i64 at, void* key) {   \
-    pair_at<T>(KEYLINK_VIEW, at, key);                                                          \
+#define KEYLINK_DEFINE_counter(suffix, shape, T)                                                   \
+  KEYLINK_BODY(void, counter_add_##suffix, KEYLINK_QUERY_##shape(T)) {                             \
+    count(KEYLINK_VIEW, KEYLINK_PASS_##shape);                                                     \
   }
 
-#define KEYLINK_DEFINE_ROW(kind, suffix, T)                                                     \
-  KEYLINK_EXPORT void keylink_##kind##_key_at_##suffix(const View* view, i64 at, T* row,        \
-                                                       unsigned bytes) {                        \
-    row_at(KEYLINK_VIEW, at, row, bytes);                                                       \
-  }
-
-#define KEYLINK_DEFINE(kind, suffix, shape, T)                                                  \
-  KEYLINK_DEFINE_##kind(suffix, const View* view, KEYLINK_VIEW, shape, T)                       \
-  KEYLINK_DEFINE_##shape(kind, suffix, T)
+#define KEYLINK_DEFINE(kind, ...) KEYLINK_DEFINE_##kind(__VA_ARGS__)
 
 // The chosen module's macro expands to two arguments, which puts KEYLINK_DEFINE second.
 #define KEYLINK_CHOSEN ~, KEYLINK_DEFINE

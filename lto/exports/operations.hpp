@@ -2,7 +2,9 @@
 #ifndef KEYLINK_LTO_OPERATIONS_HPP
 #define KEYLINK_LTO_OPERATIONS_HPP
 
-#include <keylink/device/lookup.hpp>
+#include <keylink/device/counter.hpp>
+#include <keylink/device/multimap.hpp>
+#include <keylink/device/mutable.hpp>
 
 // PTX is never inlined into its caller, and its linker assembles every function, used or not. So
 // there the exports share one copy of the lookup, which links several times faster.
@@ -30,14 +32,13 @@ KEYLINK_SHARED Integer any_key_at(const keylink_view& view, i64 position) {
   return device::key_at<u128>(view, u64(position));
 }
 
-template <class T>
-KEYLINK_FN Match match_integer(const keylink_view& view, T key) {
-  return look_up(view, Integer::from(key));
+KEYLINK_FN Match look_up(const keylink_view& view, const void* row, u32 bytes) {
+  return device::lookup_row(view, row, bytes);
 }
 
 template <class High>
-KEYLINK_FN Match match_pair(const keylink_view& view, u64 low, High high) {
-  return look_up(view, Integer::from_word(u128{low, u64(high)}, device::kIsSigned<High>));
+KEYLINK_FN Integer join(u64 low, High high) {
+  return Integer::from_word(u128{low, u64(high)}, device::kIsSigned<High>);
 }
 
 /// Traps on a map, whose matches may carry values in place of positions.
@@ -71,6 +72,67 @@ KEYLINK_FN void pair_at(const keylink_view& view, i64 position, void* out) {
 
 KEYLINK_FN void row_at(const keylink_view& view, i64 position, void* row, u32 bytes) {
   device::read_stored_key(device::read_view<Common>(view), u64(position), row, bytes);
+}
+
+KEYLINK_FN i64 range(const keylink_view& view, Match match, void* address) {
+  const device::MultiMap table = device::read_multimap(view);
+  const device::Run run = table.run(view, match);
+  *static_cast<u64*>(address) = table.item_address(run.first);
+  return i64(run.count);
+}
+
+template <class... Query>
+KEYLINK_FN void count(const keylink_view& view, Query... query) {
+  const device::Counter counter = device::read_counter(view);
+  counter.add(counter.hash(query...));
+}
+
+template <class... Query>
+KEYLINK_FN device::Entry entry(const keylink_view& view, Query... query) {
+  return device::read_mutable(view).entry(query...);
+}
+
+KEYLINK_FN int update(const keylink_view& view, const device::Entry& key, u64 bits, int op,
+                      void* value) {
+  const device::Update done =
+      device::read_mutable(view).update(key, device::SameBits{key.key}, bits, Op(op));
+  *static_cast<u64*>(value) = done.value;
+  return int(done.status);
+}
+
+KEYLINK_FN bool find(const keylink_view& view, const device::Entry& key, bool concurrent,
+                     void* value) {
+  const auto found = device::read_mutable(view).find(key, device::SameBits{key.key}, concurrent);
+  *static_cast<u64*>(value) = found.value;
+  return found.slot != 0;
+}
+
+KEYLINK_FN bool erase(const keylink_view& view, const device::Entry& key) {
+  return device::read_mutable(view).erase(key, device::SameBits{key.key});
+}
+
+KEYLINK_FN i64 slot_count(const keylink_view& view) {
+  return i64(device::read_mutable(view).slot_count());
+}
+
+KEYLINK_FN i64 slot_bytes(const keylink_view& view) {
+  return i64(device::Mutable::bytes_for(device::read_mutable(view).lines));
+}
+
+KEYLINK_FN bool read_slot(const keylink_view& view, i64 slot, void* words) {
+  const auto contents = device::read_mutable(view).contents(u64(slot));
+  static_cast<u64*>(words)[0] = contents.entry.key.low;
+  static_cast<u64*>(words)[1] = contents.entry.key.high;
+  static_cast<u64*>(words)[2] = contents.value;
+  return contents.used();
+}
+
+KEYLINK_FN void place(const keylink_view& view, void* memory, void* placed) {
+  *static_cast<keylink_view*>(placed) = device::placed_at(view, memory);
+}
+
+KEYLINK_FN void clear(const keylink_view& view, i64 thread, i64 threads) {
+  device::read_mutable(view).clear(u64(thread), u64(threads));
 }
 
 }  // namespace keylink::exported

@@ -20,47 +20,76 @@
   X(kind, 128, i128, PAIR,   long long)               \
   X(kind, row, row,  ROW,    void)
 
-/* Every query type of every kind of table. */
-#define KEYLINK_EXPORTS(X)      \
-  KEYLINK_QUERY_TYPES(X, index) \
-  KEYLINK_QUERY_TYPES(X, map)
+/* Every query type of every kind of table, and the one module that takes no query. */
+#define KEYLINK_EXPORTS(X)         \
+  KEYLINK_QUERY_TYPES(X, index)    \
+  KEYLINK_QUERY_TYPES(X, map)      \
+  KEYLINK_QUERY_TYPES(X, hash)     \
+  KEYLINK_QUERY_TYPES(X, multimap) \
+  KEYLINK_QUERY_TYPES(X, counter)  \
+  X(slots, any, any, NONE, void)
 
 /* How each shape passes a query. Give a row's `bytes` as a constant, so that its loops unroll. */
 #define KEYLINK_QUERY_SCALAR(T) T key
 #define KEYLINK_QUERY_PAIR(T) unsigned long long low, T high
 #define KEYLINK_QUERY_ROW(T) const T* row, unsigned bytes
 
+/* Declares one function. The view is its first parameter. */
+#define KEYLINK_FUNCTION(result, name, ...) \
+  KEYLINK_EXTERN result keylink_##name(const keylink_view* view, __VA_ARGS__);
+
+/* key_at traps if the table has no such position, stores no keys, or the type cannot hold the key. */
+#define KEYLINK_KEY_AT_SCALAR(name, T) KEYLINK_FUNCTION(T, name, long long position)
+#define KEYLINK_KEY_AT_PAIR(name, T) KEYLINK_FUNCTION(void, name, long long position, void* key)
+#define KEYLINK_KEY_AT_ROW(name, T) \
+  KEYLINK_FUNCTION(void, name, long long position, T* row, unsigned bytes)
+
 /* find gives a position or -1. contains gives 1 or 0. */
-#define KEYLINK_DECLARE_index(suffix, table, query)                \
-  KEYLINK_EXTERN long long keylink_index_find_##suffix(table, query); \
-  KEYLINK_EXTERN int keylink_index_contains_##suffix(table, query);
+#define KEYLINK_DECLARE_index(suffix, shape, T)                              \
+  KEYLINK_FUNCTION(long long, index_find_##suffix, KEYLINK_QUERY_##shape(T)) \
+  KEYLINK_FUNCTION(int, index_contains_##suffix, KEYLINK_QUERY_##shape(T))   \
+  KEYLINK_KEY_AT_##shape(index_key_at_##suffix, T)
 
 /* get gives a value of up to 8 bytes in the low bytes of a word of zeros, or `fallback`.
  * address gives the address of a larger value, or 0. */
-#define KEYLINK_DECLARE_map(suffix, table, query)                                  \
-  KEYLINK_EXTERN unsigned long long keylink_map_get_##suffix(table, query,         \
-                                                             unsigned long long fallback); \
-  KEYLINK_EXTERN unsigned long long keylink_map_address_##suffix(table, query);    \
-  KEYLINK_EXTERN int keylink_map_contains_##suffix(table, query);
+#define KEYLINK_DECLARE_map(suffix, shape, T)                                          \
+  KEYLINK_FUNCTION(unsigned long long, map_get_##suffix, KEYLINK_QUERY_##shape(T),     \
+                   unsigned long long fallback)                                        \
+  KEYLINK_FUNCTION(unsigned long long, map_address_##suffix, KEYLINK_QUERY_##shape(T)) \
+  KEYLINK_FUNCTION(int, map_contains_##suffix, KEYLINK_QUERY_##shape(T))               \
+  KEYLINK_KEY_AT_##shape(map_key_at_##suffix, T)
 
-/* key_at traps if the table has no such position, stores no keys, or the type cannot hold the key.
- * Scalar functions have a second form, as in keylink_index_find_block_u64, which takes the address
- * of the table's block in place of its view. */
-#define KEYLINK_DECLARE_SCALAR(kind, suffix, T)                                                  \
-  KEYLINK_EXTERN T keylink_##kind##_key_at_##suffix(const keylink_view* view, long long position); \
-  KEYLINK_EXTERN T keylink_##kind##_key_at_block_##suffix(unsigned long long block,              \
-                                                          long long position);                   \
-  KEYLINK_DECLARE_##kind(block_##suffix, unsigned long long block, T key)
-#define KEYLINK_DECLARE_PAIR(kind, suffix, T)                                    \
-  KEYLINK_EXTERN void keylink_##kind##_key_at_##suffix(const keylink_view* view, \
-                                                       long long position, void* key);
-#define KEYLINK_DECLARE_ROW(kind, suffix, T)                                     \
-  KEYLINK_EXTERN void keylink_##kind##_key_at_##suffix(const keylink_view* view, \
-                                                       long long position, T* row, unsigned bytes);
+/* For a HashSet or HashMap. Values are 64 raw bits, and `value` points to such a word.
+ * update applies an `op` of <keylink/mutable.h>, gives its KEYLINK_KEY_... outcome, and writes what
+ * the key then holds. find gives 1 or 0, and writes the value, or 0; unless `concurrent`, it may miss
+ * what the running kernel writes. erase gives 1 if this call removed the key. */
+#define KEYLINK_DECLARE_hash(suffix, shape, T)                                                   \
+  KEYLINK_FUNCTION(int, hash_update_##suffix, KEYLINK_QUERY_##shape(T), unsigned long long bits, \
+                   int op, void* value)                                                          \
+  KEYLINK_FUNCTION(int, hash_find_##suffix, KEYLINK_QUERY_##shape(T), int concurrent,            \
+                   void* value)                                                                  \
+  KEYLINK_FUNCTION(int, hash_erase_##suffix, KEYLINK_QUERY_##shape(T))
 
-#define KEYLINK_DECLARE(kind, width, suffix, shape, T)                              \
-  KEYLINK_DECLARE_##kind(suffix, const keylink_view* view, KEYLINK_QUERY_##shape(T)) \
-  KEYLINK_DECLARE_##shape(kind, suffix, T)
+/* Also for a HashSet or HashMap. read gives 1 if a slot below `count` holds a key, and writes three
+ * words: the key's low and high bits, zero-extended, and the value. place writes the view of a table
+ * like this one in `bytes` bytes of other memory, aligned to 16. In clear, each of `threads` threads
+ * does its share. */
+#define KEYLINK_DECLARE_slots(suffix, shape, T)                           \
+  KEYLINK_EXTERN long long keylink_slots_count(const keylink_view* view); \
+  KEYLINK_EXTERN long long keylink_slots_bytes(const keylink_view* view); \
+  KEYLINK_FUNCTION(int, slots_read, long long slot, void* words)          \
+  KEYLINK_FUNCTION(void, slots_place, void* memory, void* placed)         \
+  KEYLINK_FUNCTION(void, slots_clear, long long thread, long long threads)
+
+/* Both give the number of the key's values. range also writes the address of the first to a word. */
+#define KEYLINK_DECLARE_multimap(suffix, shape, T)                               \
+  KEYLINK_FUNCTION(long long, multimap_count_##suffix, KEYLINK_QUERY_##shape(T)) \
+  KEYLINK_FUNCTION(long long, multimap_range_##suffix, KEYLINK_QUERY_##shape(T), void* address)
+
+#define KEYLINK_DECLARE_counter(suffix, shape, T) \
+  KEYLINK_FUNCTION(void, counter_add_##suffix, KEYLINK_QUERY_##shape(T))
+
+#define KEYLINK_DECLARE(kind, width, suffix, shape, T) KEYLINK_DECLARE_##kind(suffix, shape, T)
 
 /* clang-format on */
 
