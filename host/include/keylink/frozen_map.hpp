@@ -96,7 +96,7 @@ class FrozenMap
     static_assert(compatible(dtype_of<Item>(), dtype_of<Value>()),
                   "KeyLink: the values are not of the table's value type");
     const keylink_array array = values.array();
-    return Base::template build<Compiler>(keys, &array, options);
+    return Base::template build<Compiler>(keys, &array, options, keylink_build);
   }
 };
 

@@ -35,7 +35,7 @@ class Index : public detail::KeyedTable<Index<Key, Hash, Equal>, IndexView<Key, 
   template <class Keys, class Compiler = detail::ThisCompiler,
             class = std::enable_if_t<detail::kIsRange<Keys>>>
   explicit Index(const Keys& keys, const Options& options = {})
-      : Index(Base::template build<Compiler>(keys, nullptr, options)) {}
+      : Index(Base::template build<Compiler>(keys, nullptr, options, keylink_build)) {}
 
   template <class Iterator, class Compiler = detail::ThisCompiler,
             class = std::enable_if_t<detail::kIsIterator<Iterator>>>

@@ -73,9 +73,9 @@ class KeyedTable : public TypedTable<Derived> {
     this->template require_keys<Key>(kUserHashed);
   }
 
-  template <class Compiler, class Keys, class Build = decltype(&keylink_build)>
+  template <class Compiler, class Keys, class Build>
   static Table build(const Keys& keys, const keylink_array* values, const Options& options,
-                     Build function = &keylink_build) {
+                     const Build& function) {
     static_assert(compatible(dtype_of<ItemOf<const Keys&>>(), dtype_of<Key>()),
                   "KeyLink: the keys are not of the table's key type");
     Call call(options);
