@@ -16,6 +16,8 @@ option(KEYLINK_BUILD_EXAMPLES "Build the examples" OFF)
 option(KEYLINK_BUILD_BENCHMARK "Build the benchmark" OFF)
 option(KEYLINK_BUILD_TESTS "Build the tests, which need GoogleTest" OFF)
 
+option(KEYLINK_SANITIZE "Build host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -28,6 +30,13 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
+endif()
+
+if(KEYLINK_SANITIZE)
+  foreach(flag -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all -g1)
+    add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>${flag})
+    add_link_options(${flag})
+  endforeach()
 endif()
 
 include(GNUInstallDirs)

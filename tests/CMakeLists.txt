@@ -11,6 +11,7 @@ function(keylink_add_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(threads)
 add_subdirectory(jit)
 add_subdirectory(cli)
 add_subdirectory(packaging)

@@ -51,6 +51,12 @@ TEST_P(Hashed, PassesLeaveNoTraceInTheBlock) {
   EXPECT_TRUE(index.find(keys) == counting(keys.size()));
 }
 
+TEST_P(Hashed, KeysOnAnotherDeviceAreStagedInTheBlock) {
+  const Keys keys = shuffled(3'000'000);
+  const auto expected = FrozenMap(put(keys), put(keys)).serialize();
+  EXPECT_TRUE(FrozenMap(keys, keys, frugal()).serialize() == expected);
+}
+
 TEST_P(Hashed, ReseedsForKeysShardedByItsOwnHash) {
   const std::uint64_t usual = format_of(Index(shuffled(100), options())).seed;
   Keys shard;

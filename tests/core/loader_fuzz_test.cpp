@@ -53,6 +53,19 @@ void exercise(const Table& table, std::vector<char> queries) {
     check(keylink_key_at(table.handle(), &from, &out, nullptr));
   }
   if (info.user_hashed != 0) return;
+  if (info.kind == KEYLINK_DISTINCT_COUNTER)
+    return check(keylink_counter_add(table.handle(), &in, nullptr));
+  if (info.kind == KEYLINK_HASH_SET || info.kind == KEYLINK_HASH_MAP) {
+    const keylink_batch batch = Batch().with(in);
+    check(keylink_erase(table.handle(), &batch));
+    return check(keylink_rehash(table.handle(), 1000, nullptr));
+  }
+  if (info.kind == KEYLINK_MULTI_MAP) {
+    const keylink_array out = array(bytes, kQueries * (table.size() + 1), info.value_type);
+    const keylink_matches matches{sizeof matches, nullptr, &out, nullptr, nullptr, 1, 0};
+    std::int64_t count = 0;
+    return check(keylink_multimap_retrieve(table.handle(), &in, &matches, &count, nullptr));
+  }
   if (info.kind == KEYLINK_FROZEN_MAP) {
     const keylink_array out = array(bytes, kQueries, info.value_type);
     return check(keylink_get(table.handle(), &in, nullptr, &out, nullptr));
@@ -83,7 +96,7 @@ TEST(LoaderFuzz, NoFileLeadsALookupAstray) {
       if (status != KEYLINK_OK) continue;
       ++loaded;
       const Table accepted(table);
-      if (accepted.size() < 1 << 20) exercise(accepted, sample.key_bytes);
+      if (accepted.info().count < 1 << 20) exercise(accepted, sample.key_bytes);
     }
     EXPECT_TRUE(loaded > 0 && loaded < rounds) << sample.name << ": " << loaded;
   }

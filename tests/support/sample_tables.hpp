@@ -40,6 +40,51 @@ SampleTable sample_map(const char* name, const std::vector<Key>& keys, const Opt
           [=](const Table& table) { return FrozenMap<Key, Value>(table).get(keys, 0) == values; }};
 }
 
+template <class Key>
+SampleTable sample_hash_map(const char* name, const std::vector<Key>& keys,
+                            const Options& options) {
+  const auto values = shuffled<float>(keys.size());
+  HashMap<Key, float> map(std::int64_t(keys.size()), options);
+  map.insert(keys, values);
+  return {name, map, bytes_of(keys), [=](const Table& table) {
+            return table.size() == std::int64_t(keys.size()) &&
+                   HashMap<Key, float>(table).get(keys, 0) == values;
+          }};
+}
+
+inline SampleTable sample_hash_set(const Options& options) {
+  const Positions keys{-1, -2, -3, 0, 5, 77};
+  HashSet<std::int64_t> set(10, options);
+  set.insert(keys);
+  set.erase(Positions{5, -2});
+  return {"hash_set", set, bytes_of(keys), [](const Table& table) {
+            return HashSet<std::int64_t>(table).freeze().find(Positions{-3, -1, 0, 77, 5}) ==
+                       Positions{0, 1, 2, 3, -1} &&
+                   HashSet<std::int64_t>(table).contains(77);
+          }};
+}
+
+inline SampleTable sample_multimap(const Options& options) {
+  const Keys keys{4, 2, 4, 9, 4};
+  return {"multimap", MultiMap(keys, std::vector<short>{1, 2, 3, 4, 5}, options), bytes_of(keys),
+          [](const Table& table) {
+            Positions positions(4);
+            std::vector<short> values(4);
+            MultiMap<std::uint64_t, short>(table).retrieve(Keys{9, 1, 4}, positions, values);
+            return positions == Positions{0, 2, 2, 2} && values == std::vector<short>{4, 1, 3, 5};
+          }};
+}
+
+inline SampleTable sample_counter(const Options& options) {
+  DistinctCounter<> counter(8, options);
+  counter.add(shuffled(1000));
+  return {"counter", counter, {}, [estimate = counter.estimate()](const Table& table) {
+            DistinctCounter<> copy(table.to(table.device()));
+            copy.add(shuffled(1000));
+            return DistinctCounter<>(table).estimate() == estimate && copy.estimate() == estimate;
+          }};
+}
+
 inline std::vector<SampleTable> sample_tables(Device device) {
   const auto with = [&](Layout layout, bool keep_keys = false, bool assume_present = false) {
     Options options;
@@ -70,6 +115,12 @@ inline std::vector<SampleTable> sample_tables(Device device) {
       sample_map<std::uint32_t, Wide>("map_stored", shuffled<std::uint32_t>(100),
                                       with(Layout::hashed)),
       sample_map<std::uint64_t, std::uint16_t>("map_trie", combinations(9, 4), with(Layout::trie)),
+      sample_hash_map("hash_map32", shuffled<std::uint32_t>(50), with(Layout::automatic)),
+      sample_hash_map("hash_map64", shuffled(30), with(Layout::automatic)),
+      sample_hash_map("hash_map128", shuffled<Wide>(20), with(Layout::automatic)),
+      sample_hash_set(with(Layout::automatic)),
+      sample_multimap(with(Layout::automatic)),
+      sample_counter(with(Layout::automatic)),
       {"user_hashed", ById(tagged(ids, 0)).to(device), {}, [ids](const Table& table) {
          return ById(table.to(Device::cpu())).find(ids) == counting(ids.size());
        }}};

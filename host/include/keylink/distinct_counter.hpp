@@ -12,6 +12,8 @@ namespace keylink {
 /// Estimates how many distinct keys were added. A counter of integers takes those of any type.
 template <class Key = std::int64_t>
 class DistinctCounter : public detail::TypedTable<DistinctCounter<Key>> {
+  using Counted = std::conditional_t<device::kIsInteger<Key>, device::i64, Key>;
+
  public:
   /// Takes 2^precision bytes, by default on the CPU, for an error of about 1.04 /
   /// sqrt(2^precision).
@@ -23,12 +25,11 @@ class DistinctCounter : public detail::TypedTable<DistinctCounter<Key>> {
   /// Throws unless the table is a counter of such keys.
   explicit DistinctCounter(Table table)
       : detail::TypedTable<DistinctCounter>(std::move(table), KEYLINK_DISTINCT_COUNTER) {
-    this->template require_keys<std::conditional_t<device::kIsInteger<Key>, std::int64_t, Key>>(
-        false);
+    this->template require_keys<Counted>(false);
   }
 
   /// What kernels on the counter's device take, or on the CPU, threads.
-  DistinctCounterView<Key> view() const { return {this->raw_view()}; }
+  DistinctCounterView<Counted> view() const { return {this->raw_view()}; }
   int precision() const { return this->info().precision; }
 
   template <class Keys>
