@@ -2,11 +2,12 @@ set(KEYLINK_CUCO_INCLUDE_DIRS "" CACHE STRING
   "Folders with the headers of cuCollections and of the CCCL that it needs; empty leaves it out")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+file(GLOB cuco_sources CONFIGURE_DEPENDS cuco*.cu)
 if(KEYLINK_CUCO_INCLUDE_DIRS)
-  set_source_files_properties(cucollections.cu PROPERTIES
+  set_source_files_properties(${cuco_sources} PROPERTIES
     INCLUDE_DIRECTORIES "${KEYLINK_CUCO_INCLUDE_DIRS}" COMPILE_OPTIONS --expt-relaxed-constexpr)
 else()
-  list(FILTER sources EXCLUDE REGEX "cucollections\\.cu$")
+  list(REMOVE_ITEM sources ${cuco_sources})
 endif()
 
 add_executable(keylink-benchmark ${sources})

@@ -48,6 +48,17 @@ void sector_chunks_case(Result& result, Sector sector, const Goals& goals);
 void sorted_chunks_case(Result& result, u64 count, const Goals& goals);
 void cpu_case(Result& result, Sector sector, const Goal& speedup);
 
+// ---- Mutable tables, the multimap and the counter ----
+
+template <class Key>
+void mutable_case(Result& result, u64 count, const Goal& to_cuco, const Goal& hit_to_cuco);
+template <class Key>
+void skew_case(Result& result, u64 count);
+template <class Key>
+void crowded_case(Result& result, u64 count);
+void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_to_cuco);
+void counter_case(Result& result, u64 count, const Goal& to_read);
+
 /// Reports the hit rate under the automatic strides, then under many forced ones.
 void sweep_strides(const Basis& basis, const std::function<void(const Result&)>& report);
 

@@ -8,6 +8,8 @@ namespace bench {
 namespace {
 
 constexpr double kMegabyte = 1e6;
+constexpr u64 kHundredMillion = 100'000'000;
+constexpr u64 kBillion = 1'000'000'000;
 constexpr u64 kFourBillion = 4'000'000'000;
 
 Goals with(Goal Goals::*figure, Goal goal, Goals others = {}) {
@@ -86,6 +88,17 @@ Case sector_chunks(const std::string& name, Sector sector, double bytes) {
           [=](Result& result) { sector_chunks_case<Key>(result, sector, size_at_most(bytes)); }};
 }
 
+template <class Key>
+void add_mutable(std::vector<Case>& cases) {
+  const std::string family = "mutable" + std::to_string(8 * sizeof(Key));
+  cases.push_back({family + "-1e8", [](Result& out) {
+                     mutable_case<Key>(out, kHundredMillion, at_least(0.95), at_least(1.2));
+                   }});
+  cases.push_back({family + "-skew", [](Result& out) { skew_case<Key>(out, kHundredMillion); }});
+  cases.push_back(
+      {family + "-load90", [](Result& out) { crowded_case<Key>(out, kHundredMillion); }});
+}
+
 }  // namespace
 
 std::vector<Case> all_cases() {
@@ -112,6 +125,16 @@ std::vector<Case> all_cases() {
   add_sizes(cases, "present64", present_case, {8, 9}, present);
   add_sizes(cases, "wide128", wide_case<u128>, {8, 9}, near_floor(at_least(0.45), {}));
   add_sizes(cases, "rows12", wide_case<Row12>, {8, 9}, near_floor(at_least(0.45), {}));
+
+  add_mutable<u32>(cases);
+  add_mutable<u64>(cases);
+  for (const u64 repeats : {1, 8, 1000}) {
+    cases.push_back({"multimap-" + std::to_string(repeats), [=](Result& out) {
+                       multimap_case(out, kHundredMillion, repeats, at_least(1));
+                     }});
+  }
+  cases.push_back(
+      {"counter-1e9", [](Result& out) { counter_case(out, kBillion, at_least(0.85)); }});
 
   constexpr u64 kPastInt32 = (u64{1} << 31) + 1;
   constexpr u64 kPastUint32 = (u64{1} << 32) + 1;

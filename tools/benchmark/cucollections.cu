@@ -1,9 +1,8 @@
 #include "cucollections.hpp"
 
 #include <algorithm>
-#include <cuco/static_map.cuh>
-#include <cuda/iterator>
 
+#include "cuco_map.cuh"
 #include "kernels.cuh"
 #include "key_sets.hpp"
 #include "timing.hpp"
@@ -11,40 +10,10 @@
 namespace bench {
 namespace {
 
-// The default hash has 32 bits, which fill two billion slots unevenly. The default allocator takes
-// from the same pool as KeyLink's.
-template <class Key, int kBucket>
-using Map =
-    cuco::static_map<Key, Key, cuco::extent<std::size_t>, cuda::thread_scope_device,
-                     cuda::std::equal_to<Key>, cuco::linear_probing<1, cuco::xxhash_64<Key>>,
-                     cuco::cuda_allocator<cuco::pair<Key, Key>>, cuco::storage<kBucket>>;
-
-template <class Key>
-struct PairAt {
-  const Key* keys;
-
-  __host__ __device__ cuco::pair<Key, Key> operator()(i64 i) const { return {keys[i], Key(i)}; }
-};
-
-template <class Ref>
-struct Finder {
-  Ref map;
-
-  __device__ i64 find(typename Ref::key_type key) const {
-    const auto slot = map.find(key);
-    return slot == map.end() ? -1 : i64{u32(slot->second)};
-  }
-};
-
-template <class Ref>
-Finder<Ref> finder(Ref map) {
-  return {map};
-}
-
 template <int kBucket, class Key>
-std::unique_ptr<Map<Key, kBucket>> build(const Buffer<Key>& keys) {
-  auto map = std::make_unique<Map<Key, kBucket>>(2 * keys.size(), cuco::empty_key<Key>{~Key{0}},
-                                                 cuco::empty_value<Key>{~Key{0}});
+std::unique_ptr<CucoMap<Key, kBucket>> build(const Buffer<Key>& keys) {
+  auto map = std::make_unique<CucoMap<Key, kBucket>>(2 * keys.size(), cuco::empty_key<Key>{~Key{0}},
+                                                     cuco::empty_value<Key>{~Key{0}});
   const cuda::transform_iterator pairs(cuda::counting_iterator<i64>(0), PairAt<Key>{keys.data()});
   map->insert_async(pairs, pairs + keys.size());
   check(cudaDeviceSynchronize());

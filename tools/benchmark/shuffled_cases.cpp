@@ -19,6 +19,12 @@ void require_every_key(const keylink::Index<Key>& index, u64 count) {
   }
 }
 
+void fill_shuffled(u64* keys, u64 count) {
+  constexpr u64 kKeysAtOnce = u64{1} << 22;  // whole huge pages
+#pragma omp parallel for schedule(dynamic, kKeysAtOnce)
+  for (u64 i = 0; i < count; ++i) keys[i] = shuffled_key<u64>(i);
+}
+
 keylink::Options assuming_present() {
   keylink::Options options;
   options.device = keylink::Device::cuda();
@@ -94,15 +100,14 @@ void present_case(Result& result, u64 count, const Goals& goals) {
 void present_from_host_case(Result& result, u64 count, const Goals& goals) {
   Rates rates{};
   {
+    // An array this large is aligned to huge pages and asks for them, so each thread faults in few.
     const keylink::Array<u64> keys(count, keylink::Device::cpu());
-    u64* out = keys.data();
-#pragma omp parallel for
-    for (u64 i = 0; i < count; ++i) out[i] = shuffled_key<u64>(i);
+    result.show("generate_ms", wall_ms([&] { fill_shuffled(keys.data(), count); }));
 
     std::optional<keylink::Index<u64>> index;
     const double ms = wall_ms([&] { index.emplace(keys, assuming_present()); });
     show_table(result, *index, goals);
-    result.show("first_ms", ms);
+    result.show("build_ms", ms);
     show_peak(result);
     require_every_key(*index, count);
     rates = {index->nbytes(), ms, index_rate(index->raw_view(), shuffled_hits<u64>(count)), {}};
