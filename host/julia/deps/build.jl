@@ -16,6 +16,7 @@ function build_library()
         "KeyLink needs cmake on the PATH to build its library. " *
         "To use one that is already built, set KEYLINK_LIBRARY to its path.",
     )
+    # Directly inside a clone, as in a checkout, so that ccache sees the same relative paths.
     build = joinpath(WORK, "build")
     jobs = get(ENV, "CMAKE_BUILD_PARALLEL_LEVEL", min(Sys.CPU_THREADS, 8))
     rm(WORK; force=true, recursive=true)

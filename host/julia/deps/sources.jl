@@ -1,8 +1,8 @@
 # Pkg.add copies the package's folder alone, so the C++ sources come from the URL that it records.
 using TOML
 
-"The root of KeyLink's repository: the checkout around this package, or a clone under `work`."
-function sources(work)
+"The root of KeyLink's repository: the checkout around this package, or a clone at `clone`."
+function sources(clone)
     checkout = normpath(@__DIR__, "..", "..", "..")
     isfile(joinpath(checkout, "host", "include", "keylink", "keylink.h")) && return checkout
 
@@ -12,7 +12,6 @@ function sources(work)
         "KeyLink's C++ sources are not beside the package, and it was not added from a git URL. " *
         "Set KEYLINK_LIBRARY to the path of a built libkeylink.so.",
     )
-    clone = joinpath(work, "source")
     run(`git clone --quiet --mirror -- $(entry["repo-url"]) $(joinpath(clone, ".git"))`)
     git = `git -C $clone -c core.bare=false`
     run(`$git --work-tree=. checkout --quiet --force --detach $(installed_commit(git, entry))`)

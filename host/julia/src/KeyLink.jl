@@ -1,24 +1,35 @@
 """
 Lookup tables that GPU kernels can index. Build an [`Index`](@ref) or a [`FrozenMap`](@ref), pass it
-to a kernel, and write `table[key]` there.
+to a kernel, and write `table[key]` there. Kernels also write to a [`HashSet`](@ref), a
+[`HashMap`](@ref) or a [`DistinctCounter`](@ref), and join with a [`MultiMap`](@ref).
 """
 module KeyLink
 
 using Serialization: Serialization, AbstractSerializer
 
-export Index, FrozenMap, find, find!, key_at
+export Index, FrozenMap, HashSet, HashMap, MultiMap, DistinctCounter
+export find, find!, key_at, equal_range, retrieve, retrieve!, estimate
+export assign!, add!, min!, max!, number!, erase!, lookup!, compact!, freeze
 
 include("library.jl")
 include("structs.jl")
 include("item_types.jl")
 include("places.jl")
 include("allocator.jl")
+include("owner.jl")
 include("tables.jl")
 include("build.jl")
 include("lookup.jl")
 include("host.jl")
 include("device.jl")
 include("bulk.jl")
+include("mutable.jl")
+include("mutable_host.jl")
+include("mutable_bulk.jl")
+include("mutable_device.jl")
+include("first_id.jl")
+include("multimap.jl")
+include("counter.jl")
 include("files.jl")
 
 end

@@ -6,10 +6,11 @@ const ALIGNMENT = 64
 mutable struct Allocator
     const place::Place
     const buffers::Dict{Ptr{Cvoid},Any}
+    const lock::ReentrantLock  # many tasks may read one table, and each takes scratch
     failure::Any
 end
 
-Allocator(here::Place) = Allocator(here, Dict(), nothing)
+Allocator(here::Place) = Allocator(here, Dict(), ReentrantLock(), nothing)
 
 # An exception must not unwind through the library, so these two keep it for `with_allocator`.
 function allocate(context, bytes, _purpose, _device, _stream)::Ptr{Cvoid}
@@ -17,7 +18,7 @@ function allocate(context, bytes, _purpose, _device, _stream)::Ptr{Cvoid}
     try
         buffer = new_array(allocator.place, UInt8, Int(bytes) + ALIGNMENT - 1)
         start = Ptr{Cvoid}(cld(UInt(address(buffer)), ALIGNMENT) * ALIGNMENT)
-        allocator.buffers[start] = buffer
+        @lock allocator.lock allocator.buffers[start] = buffer
         return start
     catch failure
         allocator.failure = failure
@@ -28,7 +29,7 @@ end
 function deallocate(context, start, _bytes, _purpose, _device, _stream)::Cvoid
     allocator = unsafe_pointer_to_objref(context)::Allocator
     try
-        release!(pop!(allocator.buffers, start))
+        release!(@lock allocator.lock pop!(allocator.buffers, start))
     catch failure
         allocator.failure = failure
     end
@@ -53,7 +54,7 @@ function with_allocator(f, allocator::Allocator)
         return GC.@preserve allocator f(callbacks)
     catch
         # The library's own message for a lack of memory says how much was needed.
-        failure = allocator.failure
+        failure, allocator.failure = allocator.failure, nothing
         isnothing(failure) || is_out_of_memory(failure) ? rethrow() : throw(failure)
     finally
         task.sticky = sticky

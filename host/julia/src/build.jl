@@ -16,7 +16,7 @@ descend, throughout, so that the keys need not all exist at once.
 """
 function Index(keys; options...)
     keys isa AbstractArray && !is_chunk(eltype(keys)) || return build_from_chunks(keys; options...)
-    return Index{eltype(keys)}(build(keys; options...))
+    return Index{eltype(keys)}(build(c_build, keys; options...))
 end
 
 """
@@ -26,10 +26,9 @@ An immutable table from each of the unique `keys` to its value, of any isbits ty
 options are those of an [`Index`](@ref).
 """
 function FrozenMap(keys::AbstractVector, values::AbstractVector; options...)
-    length(keys) == length(values) ||
-        throw(DimensionMismatch("there are $(length(keys)) keys but $(length(values)) values"))
+    check_length(keys, values, "values")
     check_bits(eltype(values), "values")
-    return FrozenMap{eltype(keys),eltype(values)}(build(keys, values; options...))
+    return FrozenMap{eltype(keys),eltype(values)}(build(c_build, keys, values; options...))
 end
 
 "An isbits vector, such as an `SVector`, is a row, unless it is a range."
@@ -42,21 +41,34 @@ function option_fields(; layout=:auto, keep_keys=false, assume_present=false, sc
     return (; layout=number - 1, keep_keys, assume_present, scratch_bytes)
 end
 
-function build(keys, values...; device=place(keys), options...)
+function check_length(keys, items, what)
+    isnothing(items) || length(keys) == length(items) ||
+        throw(DimensionMismatch("there are $(length(keys)) keys but $(length(items)) $what"))
+    return
+end
+
+"As `new_owner`, with the padding of keys of type `K` masked."
+function new_keyed_owner(make, ::Type{K}, places...; fields...) where {K}
+    check_key_type(K)
+    mask = field_mask(K)
+    row_mask = any(iszero, mask) ? address(mask) : C_NULL
+    return GC.@preserve mask new_owner(make, places...; row_mask, fields...)
+end
+
+c_build(keys, values, options, handle) = @ccall libkeylink.keylink_build(
+    keys::Ref{CArray}, values::Ptr{CArray}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+
+function build(builder, keys, values...; device=place(keys), options...)
     ndims(keys) == 1 ||
         throw(ArgumentError("the keys have $(ndims(keys)) dimensions; give rows as tuples"))
     check_key_type(eltype(keys))
     here = place(device)
     arrays = map(strided, (keys, values...))
     work = worker(here, map(place, arrays)...)
-    mask = field_mask(eltype(keys))
-    row_mask = any(iszero, mask) ? address(mask) : C_NULL
-    GC.@preserve arrays mask new_owner(
-        here, work; row_mask, option_fields(; options...)...) do coptions, handle
+    GC.@preserve arrays new_keyed_owner(
+        eltype(keys), here, work; option_fields(; options...)...) do coptions, handle
         cvalues = isempty(values) ? C_NULL : Ref(carray(arrays[end]))
-        check(@ccall libkeylink.keylink_build(
-            carray(arrays[1])::Ref{CArray}, cvalues::Ptr{CArray}, coptions::Ref{COptions},
-            handle::Ref{Ptr{Cvoid}})::Status)
+        check(builder(carray(arrays[1]), cvalues, coptions, handle))
     end
 end
 

@@ -5,6 +5,13 @@ function strided_queries(::Table{K}, queries::AbstractArray{Q}) where {K,Q}
     return strided(queries)
 end
 
+"A key as the library takes it for an insert."
+@inline function storable(table::HostTable{K}, key) where {K}
+    fits, query = as_query(K, key)
+    fits || throw(ArgumentError("key $key does not fit the table's $K keys"))
+    return query
+end
+
 """
     find!(positions, index, queries)
 
@@ -17,7 +24,7 @@ function find!(
         "there are $(length(queries)) queries but room for $(length(positions)) positions"))
     length(index) <= typemax(T) || throw(ArgumentError("$T cannot number $(length(index)) keys"))
     call_with(c_find, index, strided_queries(index, queries), vec(positions))
-    return with_stream(_ -> positions .+= one(T), place(positions))
+    return add_one!(positions)
 end
 
 function get_each(index::Index, queries, default)
@@ -29,13 +36,13 @@ function get_each(index::Index, queries, default)
     end
 end
 
-function get_each(map::FrozenMap{K,V}, queries, default) where {K,V}
+function get_each(map::Map{K,V}, queries, default) where {K,V}
     values = new_array(place(queries), V, size(queries))
     call_with(c_get(convert(V, default)), map, strided_queries(map, queries), vec(values))
     return values
 end
 
-function key_at(table::HostTable{K}, positions::AbstractArray{<:BitInteger}) where {K}
+function key_at(table::Frozen{K,<:Owner}, positions::AbstractArray{<:BitInteger}) where {K}
     here = place(positions)
     offsets = new_array(here, Int, size(positions))
     with_stream(here) do _
@@ -49,4 +56,5 @@ function key_at(table::HostTable{K}, positions::AbstractArray{<:BitInteger}) whe
     return keys
 end
 
-Base.collect(keys::Base.KeySet{K,<:HostTable}) where {K} = key_at(keys.dict, 1:length(keys))
+Base.collect(keys::Base.KeySet{K,<:Frozen{K,<:Owner}}) where {K} =
+    key_at(keys.dict, 1:length(keys))

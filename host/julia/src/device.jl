@@ -14,6 +14,17 @@ end
 
 export_kind(::Type{<:Index}) = "index"
 export_kind(::Type{<:FrozenMap}) = "map"
+export_kind(::Type{<:Mutable}) = "hash"
+export_kind(::Type{<:MultiMap}) = "multimap"
+export_kind(::Type{<:DistinctCounter}) = "counter"
+
+"The module and the name of an export. Those that take no query work on a mutable table's slots."
+function export_code(T, operation, Q)
+    Q == Nothing && return bitcode("slots_any"), "keylink_slots_$operation"
+    kind = export_kind(T)
+    width, suffix = export_names(Q)
+    return bitcode("$(kind)_$width"), "keylink_$(kind)_$(operation)_$suffix"
+end
 
 """
 Calls `keylink_<kind>_<operation>_<Q>(view, arguments...)`, which returns an `R`. The bitcode is
@@ -22,9 +33,7 @@ read when a kernel is compiled, so the precompiled package holds none that could
 @generated function call_export(
     ::Val{operation}, ::Type{Q}, ::Type{R}, table::KernelTable, arguments...
 ) where {operation,Q,R}
-    kind = export_kind(table)
-    width, suffix = export_names(Q)
-    code = (bitcode("$(kind)_$width"), "keylink_$(kind)_$(operation)_$suffix")
+    code = export_code(table, operation, Q)
     passed = [:(arguments[$i]) for i in eachindex(arguments)]
     return quote
         @inline
@@ -38,16 +47,23 @@ end
 The view, with the layout, sign and sizes in the table's type written over it as constants.
 The compiler then drops the code for all others. See `Common` in device/descriptor.hpp.
 """
-@inline function typed_view(table::Table{K,V,KernelView{layout}}) where {K,V,layout}
+@inline function typed_view(table::KernelTable{K}) where {K}
     words = table.storage.words
     signed_keys = K <: BitInteger && K <: Signed
     flags = (words[2] >> 32) & ~UInt64(1) | signed_keys
-    value_bytes = table isa Index ? 0 : sizeof(V)
-    words = Base.setindex(words, flags << 32 | layout, 2)
+    value_bytes = table isa Map ? sizeof(valtype(table)) : table isa MultiMap ? 8 : 0
+    words = Base.setindex(words, flags << 32 | layout_number(table.storage), 2)
+    if table isa HashMap
+        words = Base.setindex(words, value_kind(valtype(table)) << 32 | words[9] % UInt32, 9)
+    end
     return View(Base.setindex(words, UInt64(value_bytes) << 32 | UInt64(sizeof(K)), 4))
 end
 
-@inline Base.length(table::KernelTable) = table.storage.words[3] % Int
+"See `Arithmetic` in device/arithmetic.hpp."
+value_kind(::Type{V}) where {V} =
+    UInt64(V <: BitFloat ? 3 : !(V <: BitInteger) ? 0 : V <: Signed ? 2 : 1)
+
+@inline Base.length(table::Frozen{K,<:KernelView}) where {K} = table.storage.words[3] % Int
 
 "The narrowest integer that the exports take and that holds every `T`."
 widened(::Type{T}) where {T} = sizeof(T) >= 4 ? T : T <: Signed ? Int32 : UInt32
@@ -64,7 +80,8 @@ widened(::Type{T}) where {T} = sizeof(T) >= 4 ? T : T <: Signed ? Int32 : UInt32
     end
 end
 
-@inline holds(table::KernelTable, query) = query_export(Val(:contains), Int32, table, query) != 0
+@inline holds(table::Frozen{K,<:KernelView}, query) where {K} =
+    query_export(Val(:contains), Int32, table, query) != 0
 
 @inline function lookup(index::Index{K,<:KernelView}, query) where {K}
     position = query_export(Val(:find), Int64, index, query) + 1
@@ -106,7 +123,7 @@ because `unsafe_load` of a struct reads byte by byte on a GPU, through local mem
     end
 end
 
-@inline function stored_key(table::KernelTable{K}, position) where {K}
+@inline function stored_key(table::Frozen{K,<:KernelView}, position) where {K}
     K <: BitInteger && sizeof(K) <= 8 &&
         return call_export(Val(:key_at), K, widened(K), table, position - 1) % K
     key = Ref{K}()

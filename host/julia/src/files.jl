@@ -6,6 +6,7 @@
 Writes the table to a file. An older file there is replaced atomically.
 """
 function save(path::AbstractString, table::HostTable)
+    settle(table.storage)
     GC.@preserve table check(@ccall libkeylink.keylink_save(
         table.storage.handle::Ptr{Cvoid}, path::Cstring, C_NULL::Ptr{COptions})::Status)
 end
@@ -17,6 +18,7 @@ What [`save`](@ref) writes, as a `Vector{UInt8}`.
 """
 function bytes(table::HostTable)
     saved = Vector{UInt8}(undef, table.storage.info.saved_bytes)
+    settle(table.storage)
     GC.@preserve table check(@ccall libkeylink.keylink_save_buffer(
         table.storage.handle::Ptr{Cvoid}, saved::Ptr{UInt8}, length(saved)::Csize_t,
         C_NULL::Ptr{COptions})::Status)
@@ -40,10 +42,9 @@ function load_owner(source, device)
 end
 
 function stored_family(info::CInfo)
+    T = (Index, FrozenMap, HashSet, HashMap, MultiMap, DistinctCounter)[info.kind]
     K = julia_type(info.key_type)
-    info.kind == 1 && return Index{K}
-    info.kind == 2 && return FrozenMap{K,julia_type(info.value_type)}
-    throw(ArgumentError("KeyLink.jl has no type for tables of kind $(info.kind)"))
+    return info.value_type.kind == NONE ? T{K} : T{K,julia_type(info.value_type)}
 end
 
 """
@@ -57,13 +58,16 @@ function load(source::Source; device=Array)
     return stored_family(owner.info)(owner)
 end
 
-function load(::Type{T}, source::Source; device=Array) where {K,V,T<:Table{K,V}}
+function load(::Type{T}, source::Source; device=Array) where {T<:Table}
+    K, has_values = keytype(T), T <: Union{Map,MultiMap}
     check_key_type(K)
-    check_bits(V, "values")
+    has_values && check_bits(valtype(T), "values")
     owner = load_owner(source, device)
     stored = stored_family(owner.info)
-    matches = nameof(stored) == nameof(T) && can_read_as(K, owner.info.key_type) &&
-              (T <: Index || can_read_as(V, owner.info.value_type))
+    any_integers = T <: DistinctCounter && K <: BitInteger && keytype(stored) <: BitInteger
+    matches = nameof(stored) == nameof(T) &&
+              (any_integers || can_read_as(K, owner.info.key_type)) &&
+              (!has_values || can_read_as(valtype(T), owner.info.value_type))
     matches || throw(ArgumentError("the table is $stored, not $(family(T))"))
     return family(T)(owner)
 end
@@ -74,5 +78,5 @@ function Serialization.serialize(s::AbstractSerializer, table::HostTable)
 end
 
 # A table from a GPU arrives on the current one.
-Serialization.deserialize(s::AbstractSerializer, ::Type{T}) where {K,V,P,T<:Table{K,V,Owner{P}}} =
-    load(T, Serialization.deserialize(s); device=P())
+Serialization.deserialize(s::AbstractSerializer, ::Type{T}) where {T<:HostTable} =
+    load(T, Serialization.deserialize(s); device=fieldtype(fieldtype(T, :storage), :place)())

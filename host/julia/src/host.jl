@@ -8,10 +8,27 @@
         # A lookup of one item on the CPU skips the closure, which would allocate its `Ref`s.
         input isa Ref && owner.place isa CPU &&
             return check(f(owner.handle, carray(input), carray(output), C_NULL))
-        with_stream(work) do stream
-            address(owner.buffer)
-            check(f(owner.handle, carray(input), carray(output), stream))
+        with_handle(owner, work) do handle, stream
+            f(handle, carray(input), carray(output), stream)
         end
+    end
+end
+
+"""
+Calls `f(handle, stream, pointers...)`, which gives a status, with a pointer to each array's `CArray`.
+An array that is `nothing` gives a null pointer.
+"""
+function with_arrays(@nospecialize(f), owner::Owner, @nospecialize(arrays...))
+    work = worker(owner.place, (place(array) for array in arrays if !isnothing(array))...)
+    described = Vector{CArray}(undef, length(arrays))
+    GC.@preserve arrays described with_handle(owner, work) do handle, stream
+        pointers = fill(Ptr{CArray}(0), length(arrays))
+        for (i, array) in enumerate(arrays)
+            isnothing(array) && continue
+            described[i] = carray(array)
+            pointers[i] = pointer(described, i)
+        end
+        f(handle, stream, pointers...)
     end
 end
 
@@ -40,17 +57,17 @@ function lookup(index::Index{K,<:Owner}, query) where {K}
     return position != 0, position
 end
 
-function lookup(map::FrozenMap{K,V,<:Owner}, query) where {K,V}
+function lookup(map::Map{K,V,<:Owner}, query) where {K,V}
     found = map.storage.info.assume_present || holds(map, query)
     return found, value_or(map, query, zeroed(V))
 end
 
-value_or(map::FrozenMap{K,V,<:Owner}, query, default) where {K,V} =
+value_or(map::Map{K,V,<:Owner}, query, default) where {K,V} =
     ask(c_get(default), V, map, query)
 
 holds(table::HostTable, query) = ask(c_contains, Bool, table, query)
 
-stored_key(table::HostTable{K}, position) where {K} = ask(c_key_at, K, table, position - 1)
+stored_key(table::Frozen{K,<:Owner}, position) where {K} = ask(c_key_at, K, table, position - 1)
 
 @noinline throw_miss(::HostTable, key) = throw(KeyError(key))
 @noinline throw_outside(table::HostTable, position) = throw(BoundsError(table, position))

@@ -30,13 +30,14 @@ end
     BAD_TABLE
     CANCELLED
     INTERNAL_ERROR
+    FULL
 end
 
 """
     KeyLinkError
 
 A failure that Julia has no exception for. Its `status` is `KeyLink.OUT_OF_MEMORY`,
-`KeyLink.BAD_TABLE` or `KeyLink.CUDA_ERROR`, for example.
+`KeyLink.FULL`, `KeyLink.BAD_TABLE` or `KeyLink.CUDA_ERROR`, for example.
 """
 struct KeyLinkError <: Exception
     status::Status
@@ -50,7 +51,7 @@ Base.showerror(io::IO, error::KeyLinkError) = print(io, "KeyLinkError: ", error.
 @noinline function exception_for(status)
     message = unsafe_string(@ccall libkeylink.keylink_last_error()::Cstring)
     status == IO_ERROR && return Base.IOError(message, 0)
-    status <= UNSUITABLE_LAYOUT && return ArgumentError(count_from_one(message))
+    status <= OUT_OF_RANGE && return ArgumentError(count_from_one(message))
     return KeyLinkError(status, message)
 end
 

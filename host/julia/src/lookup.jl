@@ -12,21 +12,21 @@
     return fits & found, value
 end
 
-@inline function Base.getindex(table::Table, key)
+@inline function Base.getindex(table::Mapping, key)
     found, value = lookup_key(table, key)
     @boundscheck found || throw_miss(table, key)
     return value
 end
 
-Base.@propagate_inbounds Base.getindex(table::Table, first, second, others...) =
+Base.@propagate_inbounds Base.getindex(table::Mapping, first, second, others...) =
     table[(first, second, others...)]
 
 "Whether `queries` is an array of queries, and not one key that happens to be an array."
 is_batch(::Table{K}, queries) where {K} = queries isa AbstractArray && !(queries isa K)
 
-@inline function Base.get(table::Table{K,V}, key, default) where {K,V}
+@inline function Base.get(table::Mapping{K,V}, key, default) where {K,V}
     is_batch(table, key) && return get_each(table, key, default)
-    if table isa FrozenMap && default isa V
+    if table isa Map && default isa V
         fits, query = as_query(K, key)
         return fits ? value_or(table, query, default) : default
     end
@@ -34,12 +34,14 @@ is_batch(::Table{K}, queries) where {K} = queries isa AbstractArray && !(queries
     return found ? value : default
 end
 
-@inline function Base.get(default::Base.Callable, table::Table, key)
+@inline function Base.get(default::Base.Callable, table::Mapping, key)
     found, value = lookup_key(table, key)
     return found ? value : default()
 end
 
-@inline function Base.haskey(table::Table{K}, key) where {K}
+@inline Base.haskey(table::Mapping, key) = has_key(table, key)
+
+@inline function has_key(table::Table{K}, key) where {K}
     fits, query = as_query(K, key)
     return fits && holds(table, query)
 end
@@ -58,12 +60,12 @@ The position of `key`, or 0 for a miss. For an array, an array of positions on t
 
 The key at a position in the array that the table was built from. A hashed table needs `keep_keys`.
 """
-@inline function key_at(table::Table, position::Integer)
+@inline function key_at(table::Frozen, position::Integer)
     @boundscheck 1 <= position <= length(table) || throw_outside(table, position)
     return stored_key(table, position % Int)
 end
 
-function Base.iterate(table::Table, position=1)
+function Base.iterate(table::Frozen, position=1)
     position > length(table) && return nothing
     key = stored_key(table, position)
     return key => (table isa Index ? position : table[key]), position + 1

@@ -4,7 +4,7 @@ abstract type Place end
 struct CPU <: Place end
 
 "The place of an array, or the place that an array type names."
-place(::AbstractArray) = CPU()
+place(::Union{AbstractArray,Base.RefValue}) = CPU()
 place(::Type{<:Union{Array,Base.Experimental.Const}}) = CPU()
 place(here::Place) = here
 place(other) = throw(ArgumentError("a device is Array, CuArray or a CuDevice, not $other"))
@@ -38,6 +38,18 @@ strided(items::DenseArray) = vec(items)
 strided(items::DenseVector) = items
 strided(items::AbstractArray) = vec(new_array(place(items), eltype(items), size(items)) .= items)
 
+"As `strided`, with the items converted to `T`."
+strided(::Type{T}, items::AbstractArray) where {T} = eltype(items) == T ? strided(items) :
+    vec(new_array(place(items), T, size(items)) .= items)
+
+"An array that the library writes to, as a vector with a stride."
+writable(items::Union{StridedVector,DenseArray}) = strided(items)
+writable(::Nothing) = nothing
+writable(items) = throw(ArgumentError("an output must be a strided array, not $(typeof(items))"))
+
+"Turns the library's positions into Julia's."
+add_one!(positions) = with_stream(_ -> positions .+= one(eltype(positions)), place(positions))
+
 "Taking a `CuArray`'s pointer also orders its earlier work, and its release, on the task's stream."
 address(items) = Ptr{Cvoid}(UInt(pointer(items)))
 
@@ -48,3 +60,14 @@ carray(items::StridedVector{T}) where {T} = CArray(
 "One item in host memory. The caller preserves `item`."
 @inline carray(item::Base.RefValue{T}) where {T} =
     CArray(pointer_from_objref(item), 1, sizeof(T), ctype(T), cdevice(CPU()))
+
+"One item that stands for an array of `count` equal ones."
+struct Repeated{T}
+    item::Base.RefValue{T}
+    count::Int
+end
+
+place(::Repeated) = CPU()
+
+carray(items::Repeated{T}) where {T} =
+    CArray(pointer_from_objref(items.item), items.count, 0, ctype(T), cdevice(CPU()))

@@ -1,67 +1,72 @@
 # The table types. Each has one field: an `Owner` on the host, or a `KernelView` in a kernel.
 
-"The library's handle of a table, and the Julia array that holds its block."
-mutable struct Owner{P<:Place}
-    const handle::Ptr{Cvoid}
-    const place::P
-    const buffer::DenseVector{UInt8}
-    const info::CInfo
-    const view::View
-end
-
-"Takes over a new table whose block came from `allocator`."
-function Owner(handle::Ptr{Cvoid}, here::Place, allocator::Allocator)
-    info, view = Ref{CInfo}(), Ref{View}()
-    GC.@preserve info unsafe_store!(Ptr{Csize_t}(pointer_from_objref(info)), sizeof(CInfo))
-    check(@ccall libkeylink.keylink_get_info(handle::Ptr{Cvoid}, info::Ref{CInfo})::Status)
-    check(@ccall libkeylink.keylink_get_view(handle::Ptr{Cvoid}, view::Ref{View})::Status)
-    check(@ccall libkeylink.keylink_disown(handle::Ptr{Cvoid})::Status)
-    owner = Owner(handle, here, allocator.buffers[info[].block], info[], view[])
-    return finalizer(destroy, owner)
-end
-
-destroy(owner::Owner) = @ccall libkeylink.keylink_destroy(owner.handle::Ptr{Cvoid})::Cvoid
-
 """
-Makes a table at `here` by calling `make(options, handle)`, on the stream of `work`.
-The keywords are further fields of the options.
+A view with its layout's number in its type, so that a kernel holds that layout's code alone.
+With `concurrent`, lookups see what the running kernel writes.
 """
-function new_owner(make, here::Place, work::Place=here; fields...)
-    allocator = Allocator(here)
-    handle = Ref{Ptr{Cvoid}}()
-    return with_stream(work) do stream
-        with_allocator(allocator) do callbacks
-            make(COptions(; device=cdevice(here), stream, allocator=callbacks, fields...), handle)
-            Owner(handle[], here, allocator)
-        end
-    end
-end
-
-"A view with its layout's number in its type, so that a kernel holds that layout's code alone."
-struct KernelView{layout}
+struct KernelView{layout,concurrent}
     words::NTuple{16,UInt64}
 end
 
-abstract type Table{K,V,S} <: AbstractDict{K,V} end
+layout_number(::KernelView{layout}) where {layout} = layout
 
-const HostTable{K,V} = Table{K,V,<:Owner}
-const KernelTable{K,V} = Table{K,V,<:KernelView}
+const Storage = Union{Owner,KernelView}
 
-struct Index{K,S} <: Table{K,Int,S}
+abstract type Mapping{K,V,S} <: AbstractDict{K,V} end
+
+struct Index{K,S} <: Mapping{K,Int,S}
     storage::S
-    Index{K}(storage::S) where {K,S<:Union{Owner,KernelView}} = new{K,S}(storage)
+    Index{K}(storage::S) where {K,S<:Storage} = new{K,S}(storage)
 end
 
-struct FrozenMap{K,V,S} <: Table{K,V,S}
+struct FrozenMap{K,V,S} <: Mapping{K,V,S}
     storage::S
-    FrozenMap{K,V}(storage::S) where {K,V,S<:Union{Owner,KernelView}} = new{K,V,S}(storage)
+    FrozenMap{K,V}(storage::S) where {K,V,S<:Storage} = new{K,V,S}(storage)
 end
 
-"A table's type without its storage, such as `Index{UInt64}`."
-family(::Type{<:Index{K}}) where {K} = Index{K}
-family(::Type{<:FrozenMap{K,V}}) where {K,V} = FrozenMap{K,V}
+struct HashSet{K,S} <: AbstractSet{K}
+    storage::S
+    HashSet{K}(storage::S) where {K,S<:Storage} = new{K,S}(storage)
+end
 
-with_storage(table::Table, storage) = family(typeof(table))(storage)
+struct HashMap{K,V,S} <: Mapping{K,V,S}
+    storage::S
+    HashMap{K,V}(storage::S) where {K,V,S<:Storage} = new{K,V,S}(storage)
+end
+
+struct MultiMap{K,V,S}
+    storage::S
+    MultiMap{K,V}(storage::S) where {K,V,S<:Storage} = new{K,V,S}(storage)
+end
+
+struct DistinctCounter{K,S}
+    storage::S
+    DistinctCounter{K}(storage::S) where {K,S<:Storage} = new{K,S}(storage)
+end
+
+const Map{K,V,S} = Union{FrozenMap{K,V,S},HashMap{K,V,S}}
+const Frozen{K,S} = Union{Index{K,S},FrozenMap{K,<:Any,S}}
+const Mutable{K,S} = Union{HashSet{K,S},HashMap{K,<:Any,S}}
+const Table{K,S} = Union{Mapping{K,<:Any,S},HashSet{K,S},MultiMap{K,<:Any,S},DistinctCounter{K,S}}
+const HostTable{K} = Table{K,<:Owner}
+const KernelTable{K} = Table{K,<:KernelView}
+
+# A table's type without its storage, such as `Index{UInt64}`.
+for T in (:Index, :HashSet, :DistinctCounter)
+    @eval family(::Type{<:$T{K}}) where {K} = $T{K}
+end
+for T in (:FrozenMap, :HashMap, :MultiMap)
+    @eval family(::Type{<:$T{K,V}}) where {K,V} = $T{K,V}
+end
+
+for T in (:HashSet, :MultiMap, :DistinctCounter)
+    @eval Base.keytype(::Type{<:$T{K}}) where {K} = K
+    @eval Base.keytype(::$T{K}) where {K} = K
+end
+Base.valtype(::Type{<:MultiMap{K,V}}) where {K,V} = V
+Base.valtype(::MultiMap{K,V}) where {K,V} = V
+
+@inline with_storage(table::Table, storage) = family(typeof(table))(storage)
 
 place(table::HostTable) = table.storage.place
 
@@ -73,19 +78,12 @@ end
 "The table as a kernel takes it."
 function for_kernel(table::HostTable)
     words = table.storage.view.words
-    return with_storage(table, KernelView{words[2] % UInt32}(words))
+    return with_storage(table, KernelView{words[2] % UInt32,false}(words))
 end
 
 "A copy of the table at `here`, or the table itself if it is there."
-function move(table::HostTable, here::Place)
-    here == place(table) && return table
-    owner = new_owner(here) do options, handle
-        GC.@preserve table check(@ccall libkeylink.keylink_copy(
-            table.storage.handle::Ptr{Cvoid}, options::Ref{COptions},
-            handle::Ref{Ptr{Cvoid}})::Status)
-    end
-    return with_storage(table, owner)
-end
+move(table::HostTable, here::Place) =
+    here == place(table) ? table : with_storage(table, copy_to(table.storage, here))
 
 "The layout that the table has: `:hashed`, `:trie` or `:sorted`."
 layout(table::HostTable) = LAYOUTS[table.storage.info.layout + 1]
@@ -93,22 +91,37 @@ layout(table::HostTable) = LAYOUTS[table.storage.info.layout + 1]
 "The memory that the table takes on its device."
 nbytes(table::HostTable) = Int(table.storage.info.bytes)
 
-Base.length(table::HostTable) = table.storage.info.count
+Base.length(table::Frozen{K,<:Owner}) where {K} = table.storage.info.count
 
-# The tables never change, and two owners of one handle would free it twice.
-Base.copy(table::Table) = table
-Base.deepcopy_internal(owner::Owner, ::IdDict) = owner
-
-Base.broadcastable(table::Table) = Ref(table)
-
-function Base.summary(io::IO, table::Table)
-    count = length(table)
-    print(io, family(typeof(table)), " with ", count, count == 1 ? " key" : " keys")
+function Base.length(table::Union{Mutable{K,<:Owner},MultiMap{K,<:Any,<:Owner}}) where {K}
+    size = Ref{Int64}()
+    with_handle(table.storage) do handle, stream
+        @ccall libkeylink.keylink_size(
+            handle::Ptr{Cvoid}, size::Ref{Int64}, stream::Ptr{Cvoid})::Status
+    end
+    return size[]
 end
 
-Base.show(io::IO, table::KernelTable) = summary(io, table)
-function Base.show(io::IO, table::HostTable)
+counted(count, noun) = "$count $noun" * (count == 1 ? "" : "s")
+
+contents(table::HostTable) = counted(length(table), table isa MultiMap ? "pair" : "key")
+
+function describe(io::IO, table::Table)
     summary(io, table)
-    print(io, " ($(layout(table)), $(Base.format_bytes(nbytes(table))) on $(place(table)))")
+    table isa HostTable || return
+    details = table isa Frozen ? "$(layout(table)), " :
+              table isa Mutable ? "capacity $(capacity(table)), " : ""
+    print(io, " ($details$(Base.format_bytes(nbytes(table))) on $(place(table)))")
 end
-Base.show(io::IO, ::MIME"text/plain", table::Table) = show(io, table)
+
+# One method for each, since Base has its own for dictionaries and sets.
+for T in (:Mapping, :HashSet, :MultiMap, :DistinctCounter)
+    @eval begin
+        Base.copy(table::$T) = with_storage(table, copy(table.storage))
+        Base.broadcastable(table::$T) = Ref(table)
+        Base.summary(io::IO, table::$T) =
+            print(io, family(typeof(table)), table isa HostTable ? " with $(contents(table))" : "")
+        Base.show(io::IO, table::$T) = describe(io, table)
+        Base.show(io::IO, ::MIME"text/plain", table::$T) = describe(io, table)
+    end
+end

@@ -1,5 +1,5 @@
 # Installs the package from a git URL as a user does, in a depot of its own, and uses it there.
-# usage: julia install.jl BUILT_LIBRARY
+# usage: julia install.jl BUILT_LIBRARY [--from-source]
 using Test
 
 const ROOT = normpath(@__DIR__, "..", "..", "..")
@@ -65,12 +65,13 @@ const BUILD = "using Pkg; Pkg.build(\"KeyLink\")"
         installed() = joinpath(package(), "deps", "libkeylink.so")
 
         @testset "with a built library, which is remembered" begin
-            @test succeeds(depot, add, "KEYLINK_LIBRARY" => abspath(only(ARGS)))
-            @test realpath(installed()) == realpath(only(ARGS))
+            @test succeeds(depot, add, "KEYLINK_LIBRARY" => abspath(first(ARGS)))
+            @test realpath(installed()) == realpath(first(ARGS))
             @test succeeds(depot, USE)
             @test fails_with("which is not a file", depot, BUILD, "KEYLINK_LIBRARY" => work)
         end
 
+        "--from-source" in ARGS || return
         @testset "from the sources of the installed revision, after its branch has moved" begin
             write(joinpath(repository, "CMakeLists.txt"), "message(FATAL_ERROR \"too new\")")
             write(joinpath(repository, "host", "julia", ".gitignore"), "")

@@ -1,17 +1,5 @@
 using InteractiveUtils: code_llvm
 
-include("support/kernels.jl")
-include("support/compiler.jl")
-
-"The answers of a kernel's code, run on the CPU one item at a time."
-function run_kernel(thread, O, input, table)
-    output = Vector{O}(undef, length(input))
-    GC.@preserve output input table for i in eachindex(input)
-        invokelatest(thread, pointer(output, i), pointer(input, i), KeyLink.View(table).words)
-    end
-    return output
-end
-
 @testset "$name" for (name, kernel, signature, table) in Kernels.catalogue()
     ptx = Compiler.ptx(kernel, signature)
     @test occursin("ld.global.nc", ptx)

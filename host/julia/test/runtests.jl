@@ -1,3 +1,4 @@
+# usage: julia --project=host/julia runtests.jl [FILE...], where a file is "index", for example
 using KeyLink, Random, Test
 using KeyLink: KeyLinkError, layout
 
@@ -18,10 +19,23 @@ function with_padding(items::Vector{Padded}, byte)
     return dirty
 end
 
-@testset "KeyLink" begin
-    @testset "$file" for file in
-                         ("index", "frozen_map", "rows", "chunks", "bulk", "files", "memory",
-                          "library", "examples", "kernels")
+include("support/kernels.jl")
+include("support/compiler.jl")
+
+"The answers of a kernel's code, run on the CPU one item at a time."
+function run_kernel(@nospecialize(thread), O, input, table)
+    output = Vector{O}(undef, length(input))
+    GC.@preserve output input table for i in eachindex(input)
+        invokelatest(thread, pointer(output, i), pointer(input, i), KeyLink.View(table).words)
+    end
+    return output
+end
+
+const FILES = ("index", "frozen_map", "rows", "chunks", "bulk", "files", "memory", "library",
+               "examples", "mutable", "multimap", "counter", "kernels", "mutable_kernels")
+
+@testset verbose = true "KeyLink" begin
+    @testset "$file" for file in (isempty(ARGS) ? FILES : ARGS)
         include("$file.jl")
     end
 end

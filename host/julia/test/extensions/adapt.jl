@@ -13,5 +13,9 @@ Adapt.adapt_storage(::ToView, array::Array) = view(array, 1:0)
     @test adapt(Array, index) === index
     @test adapt(CopyToHost(), (; index, scale=2)).index === index
     @test adapt(Array, Returns(index))() === index
+    for table in (HashSet([1]), HashMap([1], [2]), MultiMap([1], [2]), DistinctCounter())
+        @test adapt(CopyToHost(), table) === table
+        @test_throws "a device is Array" adapt(ToView(), table)
+    end
     @test_throws "a device is Array, CuArray or a CuDevice" adapt(ToView(), index)
 end

@@ -73,6 +73,26 @@ end
         @test Array(output) == 1:10^7
     end
 
+    @testset "writing, with $K keys" for K in (UInt32, Int64, UInt128)
+        keys = K.(repeat(1:1000, 3))
+        map = HashMap{K,Int}(capacity=1000, device=CuArray)
+        launch((table, key) -> add!(table, key, 2).value, Int, map, keys)
+        @test Dict(map) == Dict(1:1000 .=> 6)
+        add!(map, CuArray(K.(1:10^5)), 1)
+        @test Array(launch(getindex, Int, map, K[1, 10^5])) == [7, 1]
+        @test adapt(Array, map) == freeze(map; device=Array)
+        ids = launch((table, key) -> number!(table, key).value, Int, empty!(map), keys)
+        @test sort(unique(Array(ids))) == 1:1000
+
+        multimap = MultiMap(CuArray(keys), CuArray(1:3000))
+        @test Array(launch(count, Int, multimap, K[1, 1001])) == [3, 0]
+        @test Array(retrieve(multimap, CuArray(K[2])).values) == [2, 1002, 2002]
+
+        counter = DistinctCounter(device=CuArray)
+        launch((table, key) -> (add!(table, key); 0), Int, counter, keys)
+        @test KeyLink.bytes(counter) == KeyLink.bytes(add!(DistinctCounter(), keys))
+    end
+
     @testset "a miss throws" begin
         @test_throws CUDA.KernelException Array(launch(getindex, Int, cu(Index(1:10)), [11]))
     end

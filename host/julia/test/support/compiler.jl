@@ -3,12 +3,23 @@ module Compiler
 
 using InteractiveUtils: InteractiveUtils
 
+# Optimising a kernel again for the CPU would take far longer than running it.
+Base.Experimental.@optlevel 0
+
 const LLVM = String(Base.libllvm_path())
 const Handle = Ptr{Cvoid}
 const TRIPLE = "nvptx64-nvidia-cuda"
 
 "The kernel's optimised LLVM module as text, with each `throw` turned into a trap."
-function kernel_ir(kernel, signature)
+function kernel_ir(@nospecialize(kernel), @nospecialize(signature))
+    key = Any[kernel, signature]
+    haskey(MODULES, key) || (MODULES[key] = compile(kernel, signature))
+    return MODULES[key]
+end
+
+const MODULES = Dict{Any,String}()
+
+function compile(@nospecialize(kernel), @nospecialize(signature))
     params = Base.CodegenParams(
         debug_info_kind=Cint(0), safepoint_on_entry=false, gcstack_arg=false)
     ir = InteractiveUtils._dump_function(
@@ -51,7 +62,7 @@ function with_entry(ir, convention)
 end
 
 "PTX whose kernel `entry` takes an output, an input, their length and a view."
-function ptx(kernel, signature)
+function ptx(@nospecialize(kernel), @nospecialize(signature))
     ir = """
         target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
         target triple = "$TRIPLE"
@@ -86,39 +97,19 @@ function ptx(kernel, signature)
     return result
 end
 
-load_ir(name, T) = """
-    define $T @"ld.global.nc.$name"(i64 %address) {
-      %at = inttoptr i64 %address to $T*
-      %value = load $T, $T* %at
-      ret $T %value
-    }
-    """
-
-"The instructions that the bitcode has as inline PTX, as functions of the same names."
-const INSTRUCTIONS = load_ir("u32", "i32") * load_ir("u64", "i64") *
-                     load_ir("v2.u64", "{ i64, i64 }") * """
-    define i64 @"mad.wide.u32"(i32 %a, i32 %b, i64 %c) {
-      %wide_a = zext i32 %a to i64
-      %wide_b = zext i32 %b to i64
-      %product = mul i64 %wide_a, %wide_b
-      %sum = add i64 %product, %c
-      ret i64 %sum
-    }
-    define i64 @identity(i64 %word) {
-      ret i64 %word
-    }
-    declare void @abort()
-    """
+include("instructions.jl")
 
 """
 The kernel's first thread as a function `(output, input, words)` for the CPU. Only what is a GPU's
-own is replaced: inline PTX and thread numbers.
+own is replaced: inline PTX, barriers and thread numbers.
 """
-function on_cpu(kernel, signature)
+function on_cpu(@nospecialize(kernel), @nospecialize(signature))
     ir = replace(with_entry(kernel_ir(kernel, signature), ""),
         r"asm sideeffect \"(trap|brkpt);\", \"\"" => "@abort",
         r"asm sideeffect \"\", \"=l,0\"" => "@identity",
-        r"asm (?:sideeffect )?\"([\w.]+) [^\"]*\", \"[^\"]*\"" => s"@\1",
+        r"asm (?:sideeffect )?\"([\w.]+)[ ;][^\"]*\", \"[^\"]*\"" => s"@\1",
+        r"(tail )?call void @llvm\.nvvm\.barrier0.*$"m => "",
+        r"call i32 @llvm\.nvvm\.read\.ptx\.sreg\.ntid.*$"m => "add i32 0, 1",
         r"call i32 @llvm\.nvvm\.read\.ptx\.sreg.*$"m => "add i32 0, 0") * INSTRUCTIONS
     return @eval (output, input, words) -> Base.llvmcall(
         $((ir, "entry")), Cvoid, Tuple{UInt,UInt,Int,NTuple{16,UInt64}},

@@ -69,4 +69,6 @@ function catalogue()
     return kernels
 end
 
+include("mutable_kernels.jl")
+
 end

@@ -1,0 +1,79 @@
+# The writes that read the same on the host and in a kernel. mutable_bulk.jl and mutable_device.jl
+# each supply `update!(table, op, key, value)`, `erase!` and `throw_refused(table, outcome)`.
+
+"What a write did with its key. Only a kernel gets `UNFIT`: the key type cannot hold the key."
+@enum Outcome::UInt8 INSERTED PRESENT NO_ROOM UNFIT
+
+ctype(::Type{Outcome}) = ctype(UInt8)
+
+@enum Op::Int32 OP_INSERT OP_ASSIGN OP_ADD OP_MIN OP_MAX OP_NUMBER
+
+"""
+    insert!(set, key)
+    insert!(set, keys; mask, outcomes)
+
+Adds a key and gives its [`Outcome`](@ref), or adds an array of keys and gives the set.
+"""
+@inline function Base.insert!(set::HashSet, key; options...)
+    done = update!(set, OP_INSERT, key, nothing; options...)
+    return is_batch(set, key) ? set : done.outcome
+end
+
+for (name, op, effect) in (
+    (:(Base.insert!), OP_INSERT, "keeps its value"),
+    (:assign!, OP_ASSIGN, "takes `value`"),
+    (:add!, OP_ADD, "has `value` added"),
+    (:min!, OP_MIN, "keeps the lesser value"),
+    (:max!, OP_MAX, "keeps the greater value"),
+)
+    @eval begin
+        """
+            $($(string(name)))(map, key, value)
+            $($(string(name)))(map, keys, values; mask, outcomes, results)
+
+        Inserts an absent key with `value`. A key that is present $($effect), atomically.
+        One key gives `(; outcome, value)`, with what it then holds. An array gives the map.
+        """
+        @inline $name(map::HashMap, key, value; options...) =
+            update!(map, $op, key, value; options...)
+        op_of(::typeof($name)) = $op
+    end
+end
+
+op_of(rule) = throw(ArgumentError("the rule is $rule, not insert!, assign!, add!, min! or max!"))
+
+"""
+    number!(map, key)
+    number!(map, keys; mask, outcomes, results)
+
+Inserts an absent key with the next ID: 1, 2, 3 and so on. It gives what `add!` does.
+"""
+@inline function number!(map::HashMap{K,V}, key; options...) where {K,V}
+    V <: BitInteger || throw(ArgumentError("IDs need integers, but the table's values are $V"))
+    return update!(map, OP_NUMBER, key, nothing; options...)
+end
+
+@inline check_stored(table, outcome) = outcome <= PRESENT || throw_refused(table, outcome)
+
+@inline function Base.push!(set::HashSet{K}, key) where {K}
+    is_batch(set, key) && refuse_query(K, typeof(key))
+    check_stored(set, insert!(set, key))
+    return set
+end
+
+@inline function Base.setindex!(map::HashMap{K}, value, key) where {K}
+    is_batch(map, key) && refuse_query(K, typeof(key))
+    check_stored(map, assign!(map, key, value).outcome)
+    return map
+end
+
+@inline function Base.get!(map::HashMap{K}, key, default) where {K}
+    is_batch(map, key) && refuse_query(K, typeof(key))
+    done = insert!(map, key, default)
+    check_stored(map, done.outcome)
+    return done.value
+end
+
+@inline Base.delete!(table::Mutable, key) = (erase!(table, key); table)
+
+@inline Base.in(key, set::HashSet) = has_key(set, key)

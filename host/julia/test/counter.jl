@@ -1,0 +1,21 @@
+@testset "estimates" begin
+    counter = DistinctCounter()
+    @test estimate(counter) == 0 && precision(counter) == 14
+    @test estimate(add!(counter, 1:100_000)) ≈ 100_000 rtol = 0.03
+    before = copy(counter)
+    @test estimate(add!(add!(counter, UInt32.(1:1000)), 5)) == estimate(before)
+    merge!(counter, add!(DistinctCounter{UInt8}(), 50_001:200_000))
+    @test KeyLink.bytes(counter) == KeyLink.bytes(add!(DistinctCounter(), 1:200_000))
+    @test estimate(KeyLink.load(DistinctCounter{UInt8}, KeyLink.bytes(counter))) == estimate(counter)
+    @test estimate(empty!(counter)) == 0 < estimate(before)
+
+    rows = [Padded(1, 2), Padded(3, 4)]
+    counter = add!(add!(DistinctCounter{Padded}(), with_padding(rows, 1)), with_padding(rows, 2))
+    @test occursin("with about 2 keys", repr(counter))
+end
+
+@testset "bad input" begin
+    @test_throws "precision" DistinctCounter(precision=3)
+    @test_throws "precision" merge!(DistinctCounter(), DistinctCounter(precision=10))
+    @test_throws "floats are refused" add!(DistinctCounter(), [1.5])
+end
