@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <keylink/jit.hpp>
-#include <keylink/placement.hpp>
+#include <keylink/keylink.hpp>
 
 #include "quote.hpp"
 #include "samples.hpp"
@@ -63,6 +63,42 @@ TEST_F(Command, BuildsMaps) {
   const Result result = run({"find", "t", "7"});
   EXPECT_EQ(result.out, "7\t[5,-6]\n");
   expect_in(result.err, "absent one may seem present");
+}
+
+TEST_F(Command, ReadsMutableTables) {
+  const std::vector<int> keys{5, -9, 7};
+  keylink::HashSet<int> set(100);
+  set.insert(keys);
+  set.erase(std::vector<int>{7});
+  set.save("set");
+  expect_in(output({"info", "set", "--json"}),
+            R"("kind": "HashSet", "keys": 2, "capacity": 100, "key_type": "int32", "layout")");
+  EXPECT_EQ(output({"find", "set", "-9", "7", "4294967301"}),
+            "-9\ttrue\n7\tfalse\n4294967301\tfalse\n");
+  expect_in(output({"find", "set", "5", "--json"}), R"({"key": 5, "present": true})");
+
+  keylink::HashMap<int, double> map;
+  map.insert(keys, std::vector<double>{0.5, 0, -2});
+  map.save("map");
+  expect_in(output({"info", "map", "--json"}), R"("kind": "HashMap", "keys": 3,)");
+  expect_in(output({"info", "map"}), "value type        float64");
+  EXPECT_EQ(output({"find", "map", "5", "-9", "8"}), "5\t0.5\n-9\t0\n8\tnull\n");
+}
+
+TEST_F(Command, ReadsMultiMaps) {
+  keylink::MultiMap(std::vector<int>{5, 9, 5, 5}, std::vector<int>{3, 4, 1, 2}).save("t");
+  expect_in(output({"info", "t", "--json"}), R"("kind": "MultiMap", "keys": 2, "pairs": 4,)");
+  EXPECT_EQ(output({"find", "t", "--queries", "-"}, "9\n8\n5\n"), "9\t[4]\n8\t[]\n5\t[3,1,2]\n");
+  expect_in(output({"find", "t", "8", "--json"}), R"({"key": 8, "values": []})");
+}
+
+TEST_F(Command, DescribesCountersButCannotSearchThem) {
+  keylink::DistinctCounter<> counter(12);
+  counter.add(std::vector<int>{5, 9, 5, 7});
+  counter.save("t");
+  expect_in(output({"info", "t", "--json"}),
+            R"("kind": "DistinctCounter", "estimate": 3, "precision": 12,)");
+  expect_failure({"find", "t", "5"}, 1, "t is a DistinctCounter");
 }
 
 TEST_F(Command, PassesOnBuildOptions) {
@@ -131,6 +167,11 @@ TEST_F(Command, EmitsDeviceCode) {
             R"("module": "index_64")");
   expect_in(output({"emit", "--format", "ptx", "--key-bits", "row", "--arch", "80"}),
             ".target sm_80");
+  for (const std::string kind : {"hash", "multimap", "counter"}) {
+    output({"emit", "--format", "bitcode", "--kind", kind, "--key-bits", "128", "-o", "m.bc"});
+    EXPECT_EQ(read("m.bc"), jit::emit(kind + "_128", jit::Format::bitcode));
+  }
+  expect_in(output({"emit", "--format", "ptx", "--kind", "slots"}), "keylink_slots_read");
   EXPECT_EQ(output({"emit", "--format", "header"}), jit::header());
   expect_failure({"emit", "--format", "ptx", "--key-bits", "48"}, 1, "no module \"index_48\"");
   expect_failure({"emit", "--format", "source", "-o", "no/such"}, 1, "no/such: cannot be written");

@@ -5,7 +5,7 @@ target_include_directories(keylink_readers PUBLIC .)
 target_link_libraries(keylink_readers PUBLIC keylink::keylink)
 
 add_executable(keylink_command
-  arguments.cpp build.cpp emit.cpp find.cpp info.cpp item.cpp main.cpp report.cpp)
+  answers.cpp arguments.cpp build.cpp emit.cpp find.cpp info.cpp item.cpp main.cpp report.cpp)
 target_link_libraries(keylink_command PRIVATE keylink_readers)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(keylink_command PROPERTIES

@@ -37,7 +37,8 @@ void run(const Arguments& arguments) {
   }
   std::string module;
   if (format != Format::header && format != Format::source) {
-    module = arguments.text("--kind", "index") + "_" + arguments.required("--key-bits");
+    const std::string kind = arguments.text("--kind", "index");
+    module = kind + "_" + (kind == "slots" ? "any" : arguments.required("--key-bits"));
   }
   const std::string code = jit::emit(
       module, format,
@@ -62,8 +63,8 @@ Command emit_command() {
           "--format FORMAT [--key-bits BITS] [-o FILE]",
           "Write the lookups as device code for another compiler.",
           {{"--format", "FORMAT", "ltoir, ptx or bitcode; header (C declarations); source (C++)"},
-           {"--key-bits", "32|64|128|row", "the width of the queries"},
-           {"--kind", "index|map", "the kind of table; by default index"},
+           {"--key-bits", "32|64|128|row", "the width of the queries; slots need none"},
+           {"--kind", "KIND", "index (the default), map, hash, multimap, counter or slots"},
            {"--arch", "N", "the oldest compute capability to serve; by default 75"},
            {"--nvrtc", "PATH", "the NVRTC library; it must be no newer than your linker"},
            {"--output", "FILE", "also -o; text goes to standard output by default"}},

@@ -5,6 +5,7 @@
 #include <keylink/span.hpp>
 #include <keylink/table.hpp>
 
+#include "answers.hpp"
 #include "commands.hpp"
 #include "dtype.hpp"
 #include "integer.hpp"
@@ -47,43 +48,9 @@ Query parse_query(std::string_view text, keylink_dtype key_type) {
   return query;
 }
 
-/// The bulk calls' results for some queries.
-class Answers {
- public:
-  Answers(const Table& table, const Items& queries) : values_{table.info().value_type, {}, {}} {
-    const keylink_array in = queries.array();
-    if (table.info().kind == KEYLINK_INDEX) {
-      positions_.resize(queries.count());
-      const keylink_array out = span(positions_).array();
-      check(keylink_find(table.handle(), &in, &out, nullptr));
-      return;
-    }
-    values_.copy.resize(queries.count() * item_bytes(values_.type));
-    const keylink_array out = values_.array();
-    check(keylink_get(table.handle(), &in, nullptr, &out, nullptr));
-    found_.resize(queries.count(), 1);
-    const keylink_array found = span(found_).array();
-    if (!table.assume_present()) check(keylink_contains(table.handle(), &in, &found, nullptr));
-  }
-
-  /// A position or a value, as JSON.
-  std::string operator[](std::size_t i) const {
-    if (!positions_.empty()) return std::to_string(positions_[i]);
-    const std::size_t bytes = item_bytes(values_.type);
-    return found_[i] != 0 ? item_json(values_.bytes().substr(i * bytes, bytes), values_.type)
-                          : "null";
-  }
-
- private:
-  std::vector<std::int64_t> positions_;
-  Items values_;
-  std::vector<std::uint8_t> found_;
-};
-
 class Printer {
  public:
-  Printer(const Table& table, bool json)
-      : is_index_(table.info().kind == KEYLINK_INDEX), json_(json) {
+  Printer(const Table& table, bool json) : wording_(wording_for(table)), json_(json) {
     if (json) {
       std::cout << R"({"assume_present": )" << std::boolalpha << table.assume_present()
                 << R"(, "results": [)";
@@ -95,18 +62,18 @@ class Printer {
 
   void print(const std::string& key, const std::string& answer) {
     if (json_) {
-      std::cout << (first_ ? "\n" : ",\n") << R"(  {"key": )" << key
-                << (is_index_ ? R"(, "position": )" : R"(, "value": )") << answer << '}';
+      std::cout << (first_ ? "\n" : ",\n") << R"(  {"key": )" << key << ", \"" << wording_.field
+                << "\": " << answer << '}';
     } else {
       std::cout << key << '\t' << answer << '\n';
     }
     first_ = false;
   }
-  const char* miss() const { return is_index_ ? "-1" : "null"; }
+  const char* miss() const { return wording_.miss; }
   void finish() const { std::cout << (json_ ? "\n]}\n" : ""); }
 
  private:
-  bool is_index_;
+  Wording wording_;
   bool json_;
   bool first_ = true;
 };
@@ -144,6 +111,9 @@ void run(const Arguments& arguments) {
   }
   if (arguments.has("--format") || arguments.has("--dtype")) arguments.required("--queries");
   const Table table = Table::load(operands[0], call_options(arguments, "loading " + operands[0]));
+  if (table.info().kind == KEYLINK_DISTINCT_COUNTER) {
+    fail(operands[0], " is a DistinctCounter, which holds no keys; info gives its estimate");
+  }
   (from_file ? find_in_file : find_operands)(table, arguments);
 }
 
@@ -152,7 +122,7 @@ void run(const Arguments& arguments) {
 Command find_command() {
   return {"find",
           "TABLE KEY...",
-          "Print each key's position (-1 if absent), or in a map its value (null if absent).",
+          "Print each key's position (-1 if absent), value (null if absent), values or presence.",
           {{"--queries", "FILE", "read the keys from a file"},
            {"--format", "npy|raw|text", "by default from the name: .npy, .bin or .raw, else text"},
            {"--dtype", "TYPE", "of raw or text queries"},

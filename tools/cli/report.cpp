@@ -1,9 +1,12 @@
 #include "report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
+
+#include <keylink/counter.h>
 
 #include "dtype.hpp"
 #include "quote.hpp"
@@ -23,6 +26,43 @@ std::string list(const std::vector<std::uint8_t>& numbers) {
   std::string text;
   for (const int number : numbers) text += (text.empty() ? "" : ", ") + std::to_string(number);
   return "[" + text + "]";
+}
+
+void describe_counter(Report& report, const Table& table) {
+  double estimate = 0;
+  check(keylink_counter_estimate(table.handle(), &estimate, nullptr));
+  std::ostringstream whole;
+  whole << std::fixed << std::setprecision(0) << estimate;
+  report.add_literal("estimate", std::isfinite(estimate) ? whole.str() : "null");
+  report.add_literal("precision", std::to_string(table.info().precision));
+  const keylink_dtype type = table.info().key_type;
+  report.add_text("key_type",
+                  type.lanes == 0 && holds_integers(type) ? "any integer" : dtype_name(type));
+  report.add_literal("bytes", std::to_string(table.nbytes()));
+}
+
+void describe_keyed(Report& report, const Table& table) {
+  const keylink_info& info = table.info();
+  const bool is_mutable = info.kind == KEYLINK_HASH_SET || info.kind == KEYLINK_HASH_MAP;
+  const std::int64_t keys = is_mutable ? table.size() : info.count;
+  report.add_literal("keys", std::to_string(keys));
+  if (info.kind == KEYLINK_MULTI_MAP) report.add_literal("pairs", std::to_string(table.size()));
+  if (is_mutable) report.add_literal("capacity", std::to_string(info.capacity));
+  report.add_text("key_type", dtype_name(info.key_type));
+  if (info.value_type.bytes != 0) report.add_text("value_type", dtype_name(info.value_type));
+  report.add_text("layout", to_string(table.layout()));
+  if (table.layout() == Layout::trie) report.add_literal("strides", list(table.strides()));
+  report.add_literal("bytes", std::to_string(info.bytes));
+  if (keys != 0) {
+    report.add_literal("bytes_per_key",
+                       decimal(static_cast<double>(info.bytes) / static_cast<double>(keys)));
+  }
+  if (!is_mutable) {
+    report.add_literal("reads_per_lookup", decimal(info.reads_per_lookup));
+    report.add_literal("has_keys", boolean(info.has_keys));
+    report.add_literal("assume_present", boolean(info.assume_present));
+  }
+  if (info.user_hashed != 0) report.add_literal("user_hashed", "true");
 }
 
 }  // namespace
@@ -51,24 +91,10 @@ void Report::print(bool json) const {
 
 Report describe(const Table& table, const std::string& path) {
   const keylink_info& info = table.info();
-  const bool is_map = info.kind == KEYLINK_FROZEN_MAP;
   Report report;
   report.add_text("file", path);
-  report.add_text("kind", is_map ? "FrozenMap" : "Index");
-  report.add_literal("keys", std::to_string(info.count));
-  report.add_text("key_type", dtype_name(info.key_type));
-  if (is_map) report.add_text("value_type", dtype_name(info.value_type));
-  report.add_text("layout", to_string(table.layout()));
-  if (table.layout() == Layout::trie) report.add_literal("strides", list(table.strides()));
-  report.add_literal("bytes", std::to_string(info.bytes));
-  if (!table.empty()) {
-    report.add_literal("bytes_per_key",
-                       decimal(static_cast<double>(info.bytes) / static_cast<double>(info.count)));
-  }
-  report.add_literal("reads_per_lookup", decimal(info.reads_per_lookup));
-  report.add_literal("has_keys", boolean(info.has_keys));
-  report.add_literal("assume_present", boolean(info.assume_present));
-  if (info.user_hashed != 0) report.add_literal("user_hashed", "true");
+  report.add_text("kind", kind_name(info.kind));
+  (info.kind == KEYLINK_DISTINCT_COUNTER ? describe_counter : describe_keyed)(report, table);
   report.add_literal("format_version", std::to_string(info.format_version));
   return report;
 }
