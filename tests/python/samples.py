@@ -30,3 +30,8 @@ def run_python(*arguments):
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
     command = [sys.executable, *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def as_dict(table):
+    keys, values = table.items()
+    return dict(zip(keys.tolist(), values.tolist(), strict=True))

@@ -12,6 +12,15 @@ extern "C" __global__ void by_value(keylink::FrozenMapView<long long, double> ma
 extern "C" __global__ void by_pointer(const keylink::IndexView<long long>* index, long long* out) {
   out[threadIdx.x] = index->find(threadIdx.x);
 }
+extern "C" __global__ void fill(keylink::HashMapView<long long, int> map,
+                                keylink::MultiMapView<long long, long long> pairs,
+                                keylink::DistinctCounterView<> counter) {
+  map.add(threadIdx.x, int(pairs.count(threadIdx.x)));
+  counter.add(threadIdx.x);
+}
+extern "C" __global__ void fill_by_pointer(const keylink::HashSetView<int>* set) {
+  set->insert(threadIdx.x);
+}
 """
 
 
@@ -55,3 +64,29 @@ def test_a_cuda_core_kernel():
     launch(stream, LaunchConfig(grid=1, block=3), kernel, keylink.cuda.pointer(index), out.data.ptr)
     stream.sync()
     assert out.tolist() == [1, -1, 0]
+
+
+@pytest.mark.gpu
+def test_a_cupy_kernel_writes_to_tables():
+    cupy = pytest.importorskip("cupy")
+    kernel = cupy.RawKernel(keylink.cuda.header() + SOURCE, "fill", options=("-std=c++17",))
+    table = keylink.HashMap("int64", "int32", 8, device="cuda")
+    pairs = keylink.MultiMap(cupy.array([2, 0, 2]), cupy.arange(3))
+    counter = keylink.DistinctCounter(device="cuda")
+    kernel((1,), (3,), tuple(map(keylink.cuda.argument, (table, pairs, counter))))
+    table.add(cupy.array([1, 1]), cupy.array(5, np.int32))
+    keys, values = table.items(like=cupy.empty(0))
+    assert (values[cupy.argsort(keys)].tolist(), round(counter.estimate())) == ([1, 10, 2], 3)
+    assert pairs.retrieve(cupy.array([2]))[1].get().tolist() == [0, 2]
+
+
+@pytest.mark.gpu
+def test_a_pointer_follows_growth():
+    card = Device()
+    card.set_current()
+    kernel, stream = compile_source(card.arch).get_kernel("fill_by_pointer"), card.create_stream()
+    table = keylink.HashSet("int32", device="cuda")
+    for count in (4, 500):
+        table.reserve(count)
+        launch(stream, LaunchConfig(grid=1, block=count), kernel, keylink.cuda.pointer(table))
+        assert table.size(stream=stream) == count

@@ -1,18 +1,17 @@
 """Compiles and links Numba kernels, which needs no GPU."""
 
-import re
 from types import SimpleNamespace
 
 import numba
 import numpy as np
 import pytest
 from cuda.bindings import nvjitlink
-from cuda.core import Linker, LinkerOptions, ObjectCode
 from numba import cuda
 from numba.core.errors import NumbaError
 from numba.cuda import dispatcher
 
 import keylink
+from compiling import assert_inlined, compile_for, linked_ptx
 from keylink._numba import gpu
 from samples import LAYOUTS, wide
 
@@ -21,21 +20,6 @@ from samples import LAYOUTS, wide
 def _device_functions_compile_for_sm_90(monkeypatch):
     card = SimpleNamespace(compute_capability=(9, 0))
     monkeypatch.setattr(dispatcher, "get_current_device", lambda: card)
-
-
-def linked_ptx(kernel, *arguments):
-    signature = tuple(map(numba.typeof, arguments))
-    parts, _ = cuda.compile_all(
-        kernel, signature, device=False, abi="numba", cc=(9, 0), output="ltoir"
-    )
-    objects = [ObjectCode.from_ltoir(getattr(part, "data", part)) for part in parts]
-    options = LinkerOptions(arch="sm_90", link_time_optimization=True, ptx=True)
-    return Linker(*objects, options=options).link("ptx").code.decode()
-
-
-def assert_inlined(ptx):
-    assert "ld.global.nc" in ptx
-    assert not re.search(r"\bcall\b|\.local", ptx)
 
 
 def find_and_key_at(index, out):
@@ -89,13 +73,8 @@ MAP = keylink.FrozenMap([1], [1])
     ],
 )
 def test_a_wrong_lookup_says_what_is_wrong(target, function, table, message):
-    signature = (numba.typeof(table), numba.int64)
-    compile_it = {
-        "cpu": lambda: numba.njit(signature)(function),
-        "cuda": lambda: cuda.compile_all(function, signature, cc=(9, 0), output="ltoir"),
-    }[target]
     with pytest.raises(NumbaError, match=message):
-        compile_it()
+        compile_for(target, function, numba.typeof(table), numba.int64)
 
 
 def test_the_launcher_refuses_a_table_on_the_cpu():

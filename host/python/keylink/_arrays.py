@@ -1,6 +1,7 @@
 """Turns the arguments of one call into the C library's arrays, ordered on one stream."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ def as_array(data: Any, what: str, dtype: DType | None = None) -> Any:
 def _framework(array: Any) -> Framework:
     framework = framework_of(array.__class__)
     if framework is None:
-        raise TypeError(f"out must be an array, not {type(array).__name__}")
+        raise TypeError(f"an output must be an array, not {type(array).__name__}")
     return framework
 
 
@@ -103,22 +104,53 @@ class Call:
             raise ValueError(f"{what} have shape {shape}, but must have one axis, or two for rows")
         return self.read(array, len(shape) == 2, what)
 
+    def output(
+        self, out: Any, item_shape: tuple[int, ...], what: str, shape: tuple[int, ...] | None = None
+    ) -> Items:
+        """Describes the caller's array for results. With no `shape`, it is a list of any length."""
+        if not _framework(out).writable(out):
+            raise ValueError(f"{what} is read-only")
+        return self._output(out, item_shape, what, shape)
+
+    def _output(
+        self, out: Any, item_shape: tuple[int, ...], what: str, shape: tuple[int, ...] | None
+    ) -> Items:
+        memory = self._memory(out)
+        wanted = ((memory.shape[:1] or (1,)) if shape is None else shape) + item_shape
+        if memory.shape != wanted:
+            raise ValueError(
+                f"{what} has shape {memory.shape}, but the results have shape {wanted}"
+            )
+        items = _items(memory, item_shape != (), "the results")
+        if items is None:
+            raise ValueError(f"{what} is not evenly spaced; pass a contiguous array")
+        return items
+
     def results(
         self, like: Any, shape: tuple[int, ...], item: ItemType, out: Any
     ) -> tuple[Any, Items]:
         """`out`, or a new array beside `like`, with its description."""
-        shape += item.shape
+        if out is not None:
+            return out, self.output(out, item.shape, "out", shape)
+        out = _framework(like).empty(like, shape + item.shape, item.dtype)
+        return out, self._output(out, item.shape, "out", shape)
+
+    def lists(
+        self,
+        like: Any,
+        types: Sequence[ItemType],
+        count: Callable[[], int],
+        out: Sequence[Any] | None,
+    ) -> tuple[Sequence[Any], Sequence[Items]]:
+        """Arrays for results of unknown number: `out`, or new ones with room for `count()`."""
         if out is None:
-            out = _framework(like).empty(like, shape, item.dtype)
-        elif not _framework(out).writable(out):
-            raise ValueError("out is read-only")
-        memory = self._memory(out)
-        if memory.shape != shape:
-            raise ValueError(f"out has shape {memory.shape}, but the results have shape {shape}")
-        items = _items(memory, item.lanes > 0, "the results")
-        if items is None:
-            raise ValueError("out is not evenly spaced; pass a contiguous array")
-        return out, items
+            shape = (count(),)
+            made = [self.results(like, shape, item, None) for item in types]
+            return [array for array, _ in made], [items for _, items in made]
+        if not isinstance(out, tuple | list) or len(out) != len(types):
+            raise TypeError(f"out must be a tuple of {len(types)} arrays")
+        pairs = zip(out, types, strict=True)
+        return out, [self.output(array, item.shape, "out") for array, item in pairs]
 
     def finish(self) -> None:
         if self._wait_on is not None:

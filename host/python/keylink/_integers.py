@@ -17,6 +17,14 @@ def value_range(dtype: DType) -> range:
     return range(-(2 ** (bits - 1)), 2 ** (bits - 1)) if signed else range(2**bits)
 
 
+def amount(number: Any, what: str, bits: int = 63) -> int:
+    """A number for the C library, to which ctypes would pass any other truncated."""
+    whole = operator.index(number)
+    if not 0 <= whole < 2**bits:
+        raise ValueError(f"{what} is {whole}, which is {'negative' if whole < 0 else 'too large'}")
+    return whole
+
+
 def exact(items: Any, what: str) -> tuple[list[int], tuple[int, ...]]:
     """The integers in nested sequences, and their shape."""
     objects = np.array(items, dtype=object)

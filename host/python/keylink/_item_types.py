@@ -4,6 +4,7 @@ import functools
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ._structs import CType
 
@@ -45,6 +46,16 @@ class ItemType(NamedTuple):
     def __str__(self) -> str:
         name = {uint128: "uint128", int128: "int128"}.get(self.dtype, str(self.dtype))
         return f"{name}[{self.lanes}]" if self.lanes else name
+
+
+def parse_type(dtype: DTypeLike, what: str) -> ItemType:
+    """A NumPy type, where one such as `(np.int32, 3)` means rows."""
+    if dtype is None:
+        raise TypeError(f"the type of {what} is None")
+    parsed = np.dtype(dtype)
+    if parsed.ndim > 1 or 0 in parsed.shape:
+        raise TypeError(f"{what} have shape {parsed.shape}, but a row has one axis, with items")
+    return ItemType(parsed.base.newbyteorder("="), *parsed.shape)
 
 
 @functools.cache

@@ -1,14 +1,29 @@
 """Loads the C library. Its calls release the GIL, and raise where they would return a failure."""
 
 import os
-from ctypes import CDLL, POINTER, c_char_p, c_int32, c_size_t, c_void_p
+from ctypes import CDLL, POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
-from ._structs import CArray, CDevice, CEmitOptions, CInfo, COptions, CType
+from ._structs import (
+    CArray,
+    CBatch,
+    CDevice,
+    CEmitOptions,
+    CInfo,
+    CMatches,
+    COptions,
+    CStatistics,
+    CType,
+)
 
 PATH = Path(os.environ.get("KEYLINK_LIBRARY") or Path(__file__).with_name("libkeylink.so"))
 lib = CDLL(str(PATH.absolute()))
+
+
+class TableFullError(RuntimeError):
+    """A `HashSet` or `HashMap` has no room, and may not grow."""
+
 
 # By keylink_status. Any other failure is a RuntimeError.
 _EXCEPTIONS = {
@@ -21,6 +36,7 @@ _EXCEPTIONS = {
     7: MemoryError,
     10: OSError,
     11: ValueError,
+    14: TableFullError,
 }
 
 
@@ -39,6 +55,8 @@ def _declare(name: str, *arguments: Any, result: Any = _check) -> None:
 _array = POINTER(CArray)
 _options = POINTER(COptions)
 _new = POINTER(c_void_p)
+_batch = POINTER(CBatch)
+_count = POINTER(c_int64)
 
 _declare("last_error", result=c_char_p)
 _declare("version", result=c_char_p)
@@ -66,6 +84,28 @@ _declare("allocate", c_size_t, CDevice, c_void_p, _new)
 _declare("free", c_void_p, CDevice, result=None)
 _declare("copy_array", _array, _array, c_void_p)
 _declare("synchronize", CDevice, c_void_p)
+_declare("size", c_void_p, _count, c_void_p)
+_declare("create", CType, CType, c_int64, _options, _new)
+_declare("set_growth", c_void_p, c_double, c_int64)
+_declare("view_over", c_void_p, CType, CType, c_int64, _options, c_void_p, POINTER(c_size_t))
+_declare("update", c_void_p, c_int32, _batch)
+_declare("erase", c_void_p, _batch)
+_declare("lookup", c_void_p, _batch)
+_declare("compact", c_void_p, _batch, _array, _array)
+_declare("items", c_void_p, _array, _array, _count, c_void_p)
+_declare("clear", c_void_p, c_void_p)
+_declare("was_full", c_void_p, POINTER(c_int32), c_void_p)
+_declare("reserve", c_void_p, c_int64, c_void_p)
+_declare("rehash", c_void_p, c_int64, c_void_p)
+_declare("get_statistics", c_void_p, POINTER(CStatistics), c_void_p)
+_declare("merge", c_void_p, c_void_p, c_int32, c_void_p)
+_declare("freeze", c_void_p, _options, _new)
+_declare("multimap_build", c_void_p, _array, _array, _options, _new)
+_declare("multimap_count", c_void_p, _array, _array, c_void_p)
+_declare("multimap_retrieve", c_void_p, _array, POINTER(CMatches), _count, c_void_p)
+_declare("counter_create", CType, c_int32, _options, _new)
+_declare("counter_add", c_void_p, _array, c_void_p)
+_declare("counter_estimate", c_void_p, POINTER(c_double), c_void_p)
 _declare("module_name", c_int32, result=c_char_p)
 _declare("emit", c_char_p, c_int32, POINTER(CEmitOptions), _new)
 _declare("code_data", c_void_p, result=c_void_p)

@@ -1,7 +1,8 @@
-"""The structs of <keylink/keylink.h> and <keylink/jit.h>."""
+"""The structs of <keylink/keylink.h> and the C headers beside it."""
 
 from ctypes import (
     CFUNCTYPE,
+    POINTER,
     Structure,
     c_char_p,
     c_double,
@@ -17,8 +18,11 @@ from ctypes import (
 
 MAX_LEVELS = 16
 VIEW_WORDS = 16
-COUNT_WORD, SIZES_WORD = 2, 3  # of a view, as `Common` in <keylink/device/descriptor.hpp> has them
+# Of a view, as `Common` in <keylink/device/descriptor.hpp> has them.
+FLAGS_WORD, COUNT_WORD, SIZES_WORD = 1, 2, 3
 LAYOUTS = ("auto", "hashed", "trie", "sorted")
+OPERATIONS = ("insert", "insert_or_assign", "add", "min", "max", "number")
+INSERTED, PRESENT, FULL, UNFIT = range(4)
 
 View = c_uint64 * VIEW_WORDS
 Progress = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64)
@@ -59,7 +63,8 @@ class COptions(Structure):
         ("layout", c_int32),
         ("keep_keys", c_uint8),
         ("assume_present", c_uint8),
-        ("reserved", c_uint8 * 2),
+        ("user_hashed", c_uint8),
+        ("reserved", c_uint8),
         ("strides", c_uint8 * MAX_LEVELS),
         ("row_mask", c_char_p),
         ("row_functions", c_void_p * 3),
@@ -84,7 +89,43 @@ class CInfo(Structure):
         ("has_keys", c_uint8),
         ("assume_present", c_uint8),
         ("user_hashed", c_uint8),
-        ("reserved", c_uint8),
+        ("precision", c_uint8),
+        ("capacity", c_int64),
+    )
+
+
+class CBatch(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("keys", POINTER(CArray)),
+        ("values", POINTER(CArray)),
+        ("mask", POINTER(CArray)),
+        ("outcomes", POINTER(CArray)),
+        ("results", POINTER(CArray)),
+        ("stream", c_void_p),
+    )
+
+
+class CStatistics(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("keys", c_int64),
+        ("erased", c_int64),
+        ("slots", c_int64),
+        ("mean_probe", c_double),
+        ("longest_probe", c_int64),
+    )
+
+
+class CMatches(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("positions", POINTER(CArray)),
+        ("values", POINTER(CArray)),
+        ("found", POINTER(CArray)),
+        ("fallback", c_char_p),
+        ("outer", c_int32),
+        ("reserved", c_int32),
     )
 
 

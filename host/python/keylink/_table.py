@@ -13,7 +13,7 @@ from ._handle import Handle
 from ._item_types import DType, ItemType, from_c
 from ._library import c_path, lib
 from ._options import Job
-from ._structs import CInfo, View
+from ._structs import FLAGS_WORD, SIZES_WORD, CInfo, View
 
 _CLASSES: dict[int, type["Table"]] = {}
 
@@ -40,27 +40,50 @@ def wrap(handle: Handle, item_types: ItemTypes | None = None) -> Any:
     return table
 
 
+def _size_text(nbytes: int) -> str:
+    for scale, unit in ((10**9, "GB"), (10**6, "MB"), (10**3, "kB")):
+        if nbytes >= scale:
+            return f"{nbytes / scale:.1f} {unit}"
+    return f"{nbytes} bytes"
+
+
 class Table:
     """The base of every kind of table."""
 
-    _kind: ClassVar[str]  # as in the names of the exported functions
+    _kind: ClassVar[str]
+    _exports: ClassVar[str]  # the kind in the names of the exported functions
+    # By word, the bits of the view that the item types settle: two flags, and the items' sizes.
+    _typed_bits: ClassVar[dict[int, int]] = {FLAGS_WORD: 3 << 32, SIZES_WORD: 2**64 - 1}
 
-    def __init_subclass__(cls, kind: tuple[int, str] | None = None) -> None:
+    def __init_subclass__(cls, kind: tuple[int, str] | None = None, exports: str = "") -> None:
         if kind is not None:
             number, cls._kind = kind
+            cls._exports = exports or cls._kind
             _CLASSES[number] = cls
 
     def _adopt(self, handle: Handle, item_types: ItemTypes | None = None) -> None:
         """`item_types` keeps what the C library does not know, such as a record's fields."""
         self._handle = handle
-        self._info = info = _describe(handle)
+        self._refresh()
+        info = self._info
         self._device = Device(info.device.type, info.device.id)
-        self._view = View()
-        lib.keylink_get_view(handle.pointer, self._view)
         self._key, self._value = item_types or (
             from_c(info.key_type),
             from_c(info.value_type) if info.value_type.bytes else None,
         )
+
+    def _refresh(self) -> None:
+        """Follows any call that may have moved the table."""
+        view = View()
+        lib.keylink_get_view(self._handle.pointer, view)
+        self._info, self._view = _describe(self._handle), view
+
+    def _summary(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        place = f"{_size_text(self.nbytes)} on {self.device}"
+        return f"<keylink.{type(self).__name__}: {self._summary()}, {place}>"
 
     @property
     def device(self) -> str:
@@ -99,6 +122,12 @@ class Table:
         job = Job({})
         job.run(lib.keylink_save_buffer, self._handle.pointer, saved.ctypes.data, saved.size, job.c)
         return _unpickle, (saved, self.device, (self._key, self._value))
+
+    def _peer(self, other: Any) -> ctypes.c_void_p:
+        """The handle of a table to merge into this one."""
+        if not isinstance(other, Table) or other._kind != self._kind:
+            raise TypeError(f"cannot merge a {type(other).__name__} into a {type(self).__name__}")
+        return other._handle.pointer
 
     def _view_on(self, device: Device) -> "ctypes.Array[ctypes.c_uint64]":
         if self._device != device:

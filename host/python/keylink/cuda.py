@@ -1,6 +1,7 @@
 """Tables in CUDA C++ kernels that CuPy or cuda.core compiles.
 
-Put `header()` before the kernel's source. An argument does not keep its table alive.
+Put `header()` before the kernel's source. An argument does not keep its table alive, and is
+stale once the table has grown or been extended.
 """
 
 import ctypes
@@ -22,7 +23,7 @@ from ._table import Table
 __all__ = ["argument", "header", "pointer"]
 
 _VIEW = np.dtype([("words", np.uint64, VIEW_WORDS)])
-_views_on_gpu: weakref.WeakKeyDictionary[Table, Handle] = weakref.WeakKeyDictionary()
+_views_on_gpu: weakref.WeakKeyDictionary[Table, dict[bytes, Handle]] = weakref.WeakKeyDictionary()
 
 
 @functools.cache
@@ -39,12 +40,13 @@ def argument(table: Table) -> NDArray[Any]:
 def pointer(table: Table) -> int:
     """For cuda.core, which passes no structs: the argument for `const keylink::IndexView<int>*`."""
     view = table._gpu_view()
-    if table not in _views_on_gpu:
+    copies, words = _views_on_gpu.setdefault(table, {}), bytes(view)  # growth changes the view
+    if words not in copies:
         device = CDevice(*table._device)
         copy = Handle(lambda address: lib.keylink_free(address, device))
         lib.keylink_allocate(_VIEW.itemsize, device, None, copy.pointer)
         item = to_c(ItemType(_VIEW))
         source = CArray(ctypes.addressof(view), 1, _VIEW.itemsize, item, CPU)
         lib.keylink_copy_array(source, CArray(copy.pointer, 1, _VIEW.itemsize, item, device), None)
-        _views_on_gpu.setdefault(table, copy)
-    return _views_on_gpu[table].pointer.value or 0
+        copies.setdefault(words, copy)
+    return copies[words].pointer.value or 0

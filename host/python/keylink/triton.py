@@ -46,6 +46,8 @@ def _unspecialized(half: int) -> int:
 
 def argument(table: Table) -> tuple[Any, ...]:
     """The kernel argument for a table of integer keys. It keeps the table alive."""
+    if table._kind not in ("index", "map"):
+        raise TypeError(f"Triton takes an Index or a FrozenMap, not a {type(table).__name__}")
     if not table._key.is_integer:
         raise TypeError(f"Triton takes tables of integers, but these keys are {table._key}")
     description = f"{table._view[SIZES_WORD]} {table._kind} {table._key} {table._value}"

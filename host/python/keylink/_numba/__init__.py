@@ -8,10 +8,10 @@ import importlib.util
 
 import numba
 
-from . import cpu, lookups
+from . import counter, cpu, lookups, multimap, mutable, slots
 from .table_type import type_of
 
-__all__ = ["lookups", "type_of"]
+__all__ = ["counter", "lookups", "multimap", "mutable", "slots", "type_of"]
 
 cpu.install()
 if importlib.util.find_spec("numba_cuda") and not numba.config.ENABLE_CUDASIM:

@@ -7,7 +7,6 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from .._exports import Export
-from .._structs import SIZES_WORD
 from .table_type import TableType
 
 BYTE, INT, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -32,15 +31,27 @@ class Code:
         self.view = view
 
     def call(self, operation: str, export: Export, result: Any, *arguments: Any) -> Any:
-        table = self.table
-        self.target.link(self, f"{table.kind}_{export.width}")
-        # As constants, the item sizes let the linker drop the code for other sizes.
-        sizes = table.key_type.nbytes | (table.value_type.nbytes if table.value_type else 0) << 32
-        view = self.spill(self.builder.insert_value(self.view, WORD(sizes), SIZES_WORD))
+        kind = self.table.exports
+        name = f"{kind}_{operation}_{export.suffix}"
+        return self.call_in(f"{kind}_{export.width}", name, result, *arguments)
+
+    def call_in(self, module: str, name: str, result: Any, *arguments: Any) -> Any:
+        self.target.link(self, module)
+        view = self.spill(self._folded_view())
         signature = ir.FunctionType(result, [view.type, *(each.type for each in arguments)])
-        name = f"keylink_{table.kind}_{operation}_{export.suffix}"
-        function = cgutils.get_or_insert_function(self.builder.module, signature, name)
+        function = cgutils.get_or_insert_function(self.builder.module, signature, f"keylink_{name}")
         return self.builder.call(function, [view, *arguments])
+
+    def _folded_view(self) -> Any:
+        """As constants, the bits that the types settle let the linker drop code for other types."""
+        builder, view = self.builder, self.view
+        for word, mask, bits in self.table.constants:
+            others = builder.and_(builder.extract_value(view, word), WORD(~mask % 2**64))
+            view = builder.insert_value(view, builder.or_(others, WORD(bits)), word)
+        return view
+
+    def is_set(self, flag: Any) -> Any:
+        return self.builder.icmp_signed("!=", flag, flag.type(0))
 
     def slot(self, llvm_type: Any) -> Any:
         return cgutils.alloca_once(self.builder, llvm_type)
@@ -51,6 +62,9 @@ class Code:
     def spill(self, value: Any) -> Any:
         """The address of a copy of `value`, which inlining puts back in registers."""
         return self.address(cgutils.alloca_once_value(self.builder, value))
+
+    def word_at(self, address: Any) -> Any:
+        return self.builder.load(self.builder.bitcast(address, WORD.as_pointer()))
 
     def require(self, condition: Any, error: type[Exception], message: str) -> None:
         with self.builder.if_then(self.builder.not_(condition), likely=False):

@@ -123,8 +123,13 @@ def words_for(code: Code, item: ItemType) -> Any:
 
 
 def store(code: Code, item: ItemType, value: Any, given: Any) -> Any:
-    """The address of `value` converted to `item`, followed by zeros up to a whole word."""
+    """The address of `value` converted to `item`, followed by zeros up to a whole word.
+
+    Where `given` is None, it is all zeros.
+    """
     wanted, address = numba_type(item), words_for(code, item)
+    if given is None:
+        return address
     pointer = code.builder.bitcast(address, code.context.get_data_type(wanted).as_pointer())
     converted = code.context.cast(code.builder, value, given, wanted)
     code.context.pack_value(code.builder, wanted, converted, pointer)

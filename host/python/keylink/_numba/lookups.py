@@ -10,12 +10,10 @@ from .._exports import ROW, integer_export
 from .._structs import COUNT_WORD
 from . import items
 from .code import BYTE, INT, WORD, Code
-from .methods import Generate, method
+from .methods import Typed, method
 from .table_type import TableType
 
-Typed = tuple[Any, Generate]
-
-_MISSING = "the key is not in the table"
+MISSING = "the key is not in the table"
 
 
 @method(len, "index", "map")
@@ -27,12 +25,9 @@ def length(table: TableType) -> Typed:
 @method(operator.contains, "index", "map")
 def contains(table: TableType, key: Any) -> Typed:
     export, pack = items.query(table, key)
-
-    def generate(code: Code, key: Any) -> Any:
-        found = code.call("contains", export, INT, *pack(code, key))
-        return code.builder.icmp_signed("!=", found, INT(0))
-
-    return types.boolean, generate
+    return types.boolean, lambda code, key: code.is_set(
+        code.call("contains", export, INT, *pack(code, key))
+    )
 
 
 @method("find", "index")
@@ -47,7 +42,7 @@ def position(table: TableType, key: Any) -> Typed:
 
     def generate(code: Code, key: Any) -> Any:
         found = search(code, key)
-        code.require(code.builder.icmp_signed(">=", found, WORD(0)), KeyError, _MISSING)
+        code.require(code.builder.icmp_signed(">=", found, WORD(0)), KeyError, MISSING)
         return found
 
     return result, generate
@@ -63,13 +58,9 @@ def get(table: TableType, key: Any, default: Any = None) -> Typed:
 
     def generate(code: Code, key: Any, default: Any = None) -> Any:
         builder = code.builder
-        if default_type is None:
-            fallback = items.words_for(code, item)
-        else:
-            fallback = items.store(code, item, default, default_type)
+        fallback = items.store(code, item, default, default_type)
         if item.nbytes <= 8:
-            word = builder.load(builder.bitcast(fallback, WORD.as_pointer()))
-            bits = code.call("get", export, WORD, *pack(code, key), word)
+            bits = code.call("get", export, WORD, *pack(code, key), code.word_at(fallback))
             return items.load(code, item, code.spill(bits))
         address = code.call("address", export, WORD, *pack(code, key))
         result = code.slot(code.context.get_value_type(items.numba_type(item)))
@@ -87,7 +78,7 @@ def value(table: TableType, key: Any) -> Typed:
     (result, fetch), (_, search) = get(table, key), contains(table, key)
 
     def generate(code: Code, key: Any) -> Any:
-        code.require(search(code, key), KeyError, _MISSING)
+        code.require(search(code, key), KeyError, MISSING)
         return fetch(code, key)
 
     return result, generate

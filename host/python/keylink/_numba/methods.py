@@ -11,10 +11,12 @@ from .code import Code, Target
 from .table_type import TableType
 
 Generate = Callable[..., Any]
-Method = Callable[..., tuple[Any, Generate]]
+Typed = tuple[Any, Generate]
+Method = Callable[..., Typed]
 
 # By name or operator, then by kind of table.
 _METHODS: dict[Any, dict[str, Method]] = {}
+_ATTRIBUTES: set[str] = set()
 
 
 def method(name: Any, *kinds: str) -> Callable[[Method], Method]:
@@ -31,18 +33,28 @@ def method(name: Any, *kinds: str) -> Callable[[Method], Method]:
     return register
 
 
-def _resolve(name: Any, table: TableType, *arguments: Any) -> tuple[Any, Generate]:
+def attribute(name: str, *kinds: str) -> Callable[[Method], Method]:
+    """Defines an attribute, as a method with no arguments is defined."""
+    _ATTRIBUTES.add(name)
+    return method(name, *kinds)
+
+
+def _resolve(name: Any, table: TableType, *arguments: Any) -> Typed:
     if table.kind not in _METHODS[name]:
         raise TypingError(f"{table} has no {name}")
-    return _METHODS[name][table.kind](table, *arguments)
+    given = (None if isinstance(each, types.Omitted) else each for each in arguments)
+    return _METHODS[name][table.kind](table, *given)
 
 
 def _signature(templates: Any, name: Any, table: TableType, arguments: Any, keywords: Any) -> Any:
     parameters = inspect.signature(_METHODS[name][table.kind])
     try:
-        arguments = parameters.bind(table, *arguments, **keywords).args
+        bound = parameters.bind(table, *arguments, **keywords).arguments
     except TypeError as error:
         raise TypingError(f"{table}.{name}: {error}") from None
+    arguments = [bound.get(each, types.Omitted(None)) for each in parameters.parameters]
+    if callable(name):  # Numba fills in no defaults for an operator
+        arguments = arguments[: len(bound)]
     given = list(parameters.parameters.values())[: len(arguments)]
     signature = templates.signature(_resolve(name, *arguments)[0], *arguments)
     return signature.replace(pysig=parameters.replace(parameters=given))
@@ -52,6 +64,8 @@ def _install_typing(templates: Any, registry: Any) -> None:
     def resolve(_: Any, table: TableType, name: str) -> Any:
         if table.kind not in _METHODS.get(name, ()):
             return None
+        if name in _ATTRIBUTES:
+            return _resolve(name, table)[0]
 
         def generic(_: Any, arguments: Any, keywords: Any) -> Any:
             return _signature(templates, name, table, arguments, keywords).as_method()
@@ -76,7 +90,14 @@ def _install_typing(templates: Any, registry: Any) -> None:
 
 
 def _install_lowering(target: Target, registry: Any) -> None:
-    for name in _METHODS:
+    for name in _ATTRIBUTES:
+
+        def read(context: Any, builder: Any, table: TableType, view: Any, name: str = name) -> Any:
+            return _resolve(name, table)[1](Code(target, context, builder, table, view))
+
+        registry.lower_getattr(TableType, name)(read)
+
+    for name in _METHODS.keys() - _ATTRIBUTES:
 
         def lower(context: Any, builder: Any, signature: Any, values: Any, name: Any = name) -> Any:
             code = Code(target, context, builder, signature.args[0], values[0])

@@ -18,17 +18,23 @@ class TableType(types.EnumMember):  # type: ignore[misc]
     an object supply its own words, as `value`, and it brings no indexing or length with it.
     """
 
-    def __init__(self, table_class: type[Table], key: ItemType, value: ItemType | None) -> None:
-        super().__init__(table_class, VIEW)
-        self.kind = table_class._kind
-        self.key_type = key
-        self.value_type = value
-        self.name = f"{table_class.__name__}[{key}" + (f", {value}]" if value else "]")
+    def __init__(self, table: Table) -> None:
+        super().__init__(type(table), VIEW)
+        self.kind, self.exports = table._kind, table._exports
+        self.key_type: ItemType = table._key
+        self.value_type: ItemType | None = table._value
+        key, value = table._key, table._value
+        self.constants = tuple(
+            (word, mask, table._view[word] & mask) for word, mask in table._typed_bits.items()
+        )
+        self.name = f"{type(table).__name__}[{key}" + (f", {value}]" if value else "]")
 
     @property
     def key(self) -> Any:
-        return self.kind, self.key_type, self.value_type
+        return self.kind, self.key_type, self.value_type, self.constants
 
 
 def type_of(table: Table) -> TableType:
-    return TableType(type(table), table._key, table._value)
+    if table._info.user_hashed:
+        raise TypeError("the table has a user's hash, so only C++ kernels can use it")
+    return TableType(table)
