@@ -33,7 +33,8 @@ add_dependencies(jit_test keylink_old_linker)
 target_compile_definitions(jit_test PRIVATE
   OLD_LINKER="$<PATH:RELATIVE_PATH,$<TARGET_FILE:keylink_old_linker>,$<TARGET_FILE_DIR:jit_test>>")
 
-keylink_add_test(jit_answers_test answers_test.cpp runner.cpp kernels_on_cpu.cpp exports_on_cpu.cpp)
+keylink_add_test(jit_answers_test
+  answers_test.cpp other_kinds.cpp runner.cpp kernels_on_cpu.cpp exports_on_cpu.cpp)
 target_link_libraries(jit_answers_test PRIVATE jit_sources CUDA::cudart_static ${CMAKE_DL_LIBS})
 set_target_properties(jit_answers_test PROPERTIES ENABLE_EXPORTS ON)
 set_source_files_properties(exports_on_cpu.cpp PROPERTIES COMPILE_OPTIONS "-Wno-attributes;-Wno-unused-function")

@@ -1,70 +1,27 @@
 // Every route to the lookups gives the answers of the bulk calls.
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <random>
-#include <set>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include <keylink/keylink.hpp>
 
+#include "other_kinds.hpp"
 #include "runner.hpp"
+#include "samples.hpp"
 #include "sources.hpp"
 
 namespace {
 
 using keylink::Layout;
-using keylink::device::kIsInteger;
 using std::int64_t;
 using std::uint64_t;
 using Large = std::array<uint64_t, 3>;
 using Words = std::vector<uint64_t>;
-
-constexpr std::size_t kKeys = 5000;
-
-template <class T>
-T random_bits(std::mt19937_64& random) {
-  std::array<uint64_t, 5> words{};
-  std::generate(words.begin(), words.end(), std::ref(random));
-  T value;
-  std::memcpy(&value, words.data(), sizeof value);
-  return value;
-}
-
-/// Random keys. A quarter of the integers are small, so that narrow queries find some. Those for a
-/// trie are dense, and negative or at the top of their range.
-template <class Key>
-std::vector<Key> make_keys(Layout layout, std::mt19937_64& random) {
-  std::set<Key> distinct;
-  while (distinct.size() < kKeys) {
-    Key key = random_bits<Key>(random);
-    if constexpr (kIsInteger<Key>) {
-      if (layout == Layout::trie || random() % 4 == 0) key = Key(key % 16384);
-      if (layout == Layout::trie) key = Key(key | ~Key{16383});
-    }
-    distinct.insert(key);
-  }
-  std::vector<Key> keys(distinct.begin(), distinct.end());
-  if (layout == Layout::hashed) std::shuffle(keys.begin(), keys.end(), random);
-  return keys;
-}
-
-/// Each key, converted as C++ does, and a copy with one bit flipped.
-template <class Query, class Key>
-std::vector<Query> make_queries(const std::vector<Key>& keys, std::mt19937_64& random) {
-  std::vector<Query> queries;
-  for (const Key& key : keys) {
-    queries.insert(queries.end(), 2, Query(key));
-    reinterpret_cast<unsigned char*>(&queries.back())[random() % sizeof(Query)] ^= 1U
-                                                                                   << random() % 8;
-  }
-  return queries;
-}
 
 template <class Query>
 struct Answers {
@@ -93,11 +50,9 @@ class Tables {
     // A typed view takes its own key type.
     if (runner_.route() == Route::header && !std::is_same_v<Query, Key>) return;
     const auto expected = bulk_answers<Query>();
-    for (const std::string& name : {suffix, "block_" + suffix}) {
-      SCOPED_TRACE("queries " + name);
-      if (runner_.has("index_" + name)) compare_index("index_" + name, expected);
-      if (runner_.has("map_" + name)) compare_map("map_" + name, expected);
-    }
+    SCOPED_TRACE("queries " + suffix);
+    if (runner_.has("index_" + suffix)) compare_index("index_" + suffix, expected);
+    if (runner_.has("map_" + suffix)) compare_map("map_" + suffix, expected);
   }
 
  private:
@@ -203,15 +158,19 @@ void compare_all(Route route, std::size_t kernels) {
   compare_rows<std::array<std::uint8_t, 7>>(runner);
   compare_rows<std::array<std::int32_t, 3>>(runner);
   compare_rows<std::array<uint64_t, 5>>(runner);
+  compare_other_kinds(runner);
   EXPECT_EQ(runner.kernels_launched(), kernels);
 }
 
-TEST(Answers, ExportsOnTheCpu) { compare_all(Route::cpu, 26); }
-TEST(Answers, LinkedLtoIrOnTheGpu) { compare_all(Route::ltoir, 6); }
-TEST(Answers, LinkedPtxOnTheGpu) { compare_all(Route::ptx, 26); }
-TEST(Answers, DebugKernelsOnTheGpu) { compare_all(Route::debug, 26); }
-TEST(Answers, IncludedHeaderOnTheGpu) { compare_all(Route::header, 18); }
-TEST(Answers, LinkedBitcodeOnTheGpu) { compare_all(Route::bitcode, 6); }
+constexpr std::size_t kEveryKernel = 45;
+constexpr std::size_t kSampleKernels = 11;
+
+TEST(Answers, ExportsOnTheCpu) { compare_all(Route::cpu, kEveryKernel); }
+TEST(Answers, LinkedLtoIrOnTheGpu) { compare_all(Route::ltoir, kSampleKernels); }
+TEST(Answers, LinkedPtxOnTheGpu) { compare_all(Route::ptx, kEveryKernel); }
+TEST(Answers, DebugKernelsOnTheGpu) { compare_all(Route::debug, kEveryKernel); }
+TEST(Answers, IncludedHeaderOnTheGpu) { compare_all(Route::header, kEveryKernel); }
+TEST(Answers, LinkedBitcodeOnTheGpu) { compare_all(Route::bitcode, kSampleKernels); }
 
 TEST(AnswersDeathTest, ExportsTrapRatherThanMislead) {
   testing::FLAGS_gtest_death_test_style = "threadsafe";
@@ -228,6 +187,14 @@ TEST(AnswersDeathTest, ExportsTrapRatherThanMislead) {
   EXPECT_DEATH(cpu.run<int64_t>("index_i64", index, kKeyAt, at(3)), "");
   EXPECT_DEATH(cpu.run<int64_t>("index_i64", map, kLookUp, keys), "");
   EXPECT_DEATH(cpu.run<int64_t>("map_i64", index, kLookUp, keys), "");
+
+  const keylink::HashSet<int64_t> set(8);
+  EXPECT_DEATH(cpu.run<Answer>("hash_i64", index, kLookUp, keys), "");
+  EXPECT_DEATH(cpu.run<Answer>("hash_i64", set, update_by(keylink::Op::add), keys), "");
+  EXPECT_DEATH(cpu.run<Answer>("multimap_i64", map, kCount, keys), "");
+  EXPECT_DEATH(cpu.run<int>("counter_i64", set, kUpdate, keys), "");
+  EXPECT_DEATH(cpu.run<Answer>("slots_any", index, kCount, keys), "");
+  EXPECT_DEATH(cpu.run<int64_t>("index_i64", set, kLookUp, keys), "");
 }
 
 }  // namespace

@@ -29,12 +29,17 @@ jit::CompileOptions two_table_options() {
 
 bool is_cubin(const std::string& bytes) { return bytes.rfind("\177ELF", 0) == 0; }
 
+const char* access_by(const std::string& module) {
+  if (has(module, "hash") || has(module, "counter")) return "atom.cas";
+  return has(module, "slots") ? "st.relaxed" : "ld.global.nc";
+}
+
 class Kernels : public testing::TestWithParam<std::string> {
  protected:
   static void expect_inlined_with(jit::CompileOptions options) {
     options.output = Format::ptx;
     const jit::Code code = jit::compile(kKernelsText, options);
-    expect_inlined(code.bytes);
+    expect_inlined(code.bytes, access_by(GetParam()));
     EXPECT_EQ(code.compile_log, "");
   }
 };
@@ -43,7 +48,7 @@ TEST_P(Kernels, InlineLtoIr) { expect_inlined_with(options_for(GetParam(), 90));
 
 TEST_P(Kernels, InlineTheHeader) { expect_inlined_with(header_options_for(GetParam(), 90)); }
 
-INSTANTIATE_TEST_SUITE_P(Each, Kernels, testing::ValuesIn(jit::modules()),
+INSTANTIATE_TEST_SUITE_P(Each, Kernels, testing::ValuesIn(sampled_modules()),
                          [](const auto& info) { return info.param; });
 
 TEST(Compile, KernelsInlineBitcode) {

@@ -18,10 +18,17 @@ std::set<std::string> promised(const std::string& module) {
   static const std::map<std::string, std::vector<std::string>> kParts{
       {"index", {"find", "contains", "key_at"}},
       {"map", {"get", "address", "contains", "key_at"}},
-      {"32", {"u32", "i32", "block_u32", "block_i32"}},
-      {"64", {"u64", "i64", "block_u64", "block_i64"}},
+      {"hash", {"update", "find", "erase"}},
+      {"multimap", {"count", "range"}},
+      {"counter", {"add"}},
+      {"32", {"u32", "i32"}},
+      {"64", {"u64", "i64"}},
       {"128", {"u128", "i128"}},
       {"row", {"row"}}};
+  if (module == "slots_any") {
+    return {"keylink_slots_count", "keylink_slots_bytes", "keylink_slots_read",
+            "keylink_slots_place", "keylink_slots_clear"};
+  }
   const std::string kind = module.substr(0, module.find('_'));
   std::set<std::string> names;
   for (const std::string& operation : kParts.at(kind)) {
@@ -33,13 +40,18 @@ std::set<std::string> promised(const std::string& module) {
 }
 
 class Module : public testing::TestWithParam<std::string> {};
+class SampledModule : public Module {};
 
 TEST_P(Module, PtxDefinesExactlyItsExports) {
   const std::string ptx = jit::emit(GetParam(), Format::ptx);
   EXPECT_TRUE(has(ptx, ".target sm_75"));
   EXPECT_EQ(identifiers(ptx, "keylink_", ".visible"), promised(GetParam()));
   EXPECT_EQ(identifiers(ptx, "_Z", ".visible"), std::set<std::string>{});
-  EXPECT_FALSE(has(ptx, ".weak"));
+  // NVRTC makes its pools of constants weak, under names that no other module has.
+  for (const std::string& name : identifiers(ptx, "_Z", ".weak")) {
+    EXPECT_TRUE(has(name, "_GLOBAL__N_") && has(name, "keylink_" + GetParam() + "_cu")) << name;
+  }
+  EXPECT_EQ(identifiers(ptx, "func", ".weak"), std::set<std::string>{});
   EXPECT_FALSE(has(ptx, ".extern"));
 }
 
@@ -58,7 +70,7 @@ TEST_P(Module, BitcodeNamesExactlyItsExports) {
 }
 
 // LTO-IR cannot be read, so this asks the linker which of all the exports a module lacks.
-TEST_P(Module, LtoIrDefinesExactlyItsExports) {
+TEST_P(SampledModule, LtoIrDefinesExactlyItsExports) {
   std::string source = "#include <keylink/exports.h>\n";
   source += "extern \"C\" __global__ void addresses(void** out) {\n";
   std::set<std::string> others;
@@ -78,10 +90,15 @@ TEST_P(Module, LtoIrDefinesExactlyItsExports) {
 
 INSTANTIATE_TEST_SUITE_P(Each, Module, testing::ValuesIn(jit::modules()),
                          [](const auto& info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(Each, SampledModule, testing::ValuesIn(sampled_modules()),
+                         [](const auto& info) { return info.param; });
 
 TEST(Emit, ListsTheModules) {
-  const std::vector<std::string> expected{"index_32", "index_64", "index_128", "index_row",
-                                          "map_32",   "map_64",   "map_128",   "map_row"};
+  std::vector<std::string> expected;
+  for (const std::string kind : {"index_", "map_", "hash_", "multimap_", "counter_"}) {
+    for (const char* width : {"32", "64", "128", "row"}) expected.push_back(kind + width);
+  }
+  expected.emplace_back("slots_any");
   EXPECT_EQ(jit::modules(), expected);
   EXPECT_EQ(keylink_module_name(-1), nullptr);
 }

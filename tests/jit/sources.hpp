@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <keylink/jit.hpp>
 
@@ -10,6 +11,12 @@ extern const char* const kOperationText;
 /// The kernels, linked with the bitcode by LLVM 14; empty if that was absent at build time.
 extern const char* const kPtxFromBitcode;
 extern const char* const kSamplePtxFromBitcode;
+
+/// Every kind and every width, for the checks that take seconds a module.
+inline std::vector<std::string> sampled_modules() {
+  return {"index_64", "index_row",    "map_32",     "hash_32",     "hash_128",
+          "hash_row", "multimap_128", "counter_64", "counter_row", "slots_any"};
+}
 
 /// Options that compile the kernels for one module's exports.
 inline keylink::jit::CompileOptions options_for(const std::string& module, int arch) {

@@ -34,10 +34,10 @@ inline std::set<std::string> identifiers(const std::string& text, const std::str
   return names;
 }
 
-/// Checks that PTX has kernels that read a table, with no call and no local memory.
-inline void expect_inlined(const std::string& ptx) {
+/// Checks that PTX has kernels that reach a table by `access`, with no call and no local memory.
+inline void expect_inlined(const std::string& ptx, const char* access = "ld.global.nc") {
   EXPECT_TRUE(has(ptx, ".entry"));
-  EXPECT_TRUE(has(ptx, "ld.global.nc"));
+  EXPECT_TRUE(has(ptx, access));
   EXPECT_EQ(identifiers(ptx, "call").count("call"), 0U);
   EXPECT_FALSE(has(ptx, ".local"));
 }
