@@ -20,8 +20,9 @@ using Folders = std::vector<std::string>;
 constexpr u32 kThreads = 256;
 constexpr keylink_device kGpu{KEYLINK_DEVICE_CUDA, 0};
 
-/// Both throw on a wrong answer. Each folder holds the cubins of one Julia version.
+/// These throw on a wrong answer. Each folder holds the cubins of one Julia version.
 void check_answers(const Folders& folders);
+void compare_mutable(const Folders& folders);
 void compare_speed(const Folders& folders);
 
 inline void check(cudaError_t error) {
@@ -52,12 +53,17 @@ struct Table {
   std::unique_ptr<keylink_table, void (*)(keylink_table*)> owner{nullptr, keylink_destroy};
   keylink_view view{};
 
-  Table(const keylink_array& keys, const keylink_array* values, const keylink_options& options) {
+  /// From `make(options, table)`, a call of the C API.
+  template <class Make>
+  explicit Table(const Make& make, const keylink_options& options = gpu_options()) {
     keylink_table* table = nullptr;
-    check(keylink_build(&keys, values, &options, &table));
+    check(make(&options, &table));
     owner.reset(table);
     check(keylink_get_view(table, &view));
   }
+
+  Table(const keylink_array& keys, const keylink_array* values, const keylink_options& options)
+      : Table([&](auto... rest) { return keylink_build(&keys, values, rest...); }, options) {}
 };
 
 /// Sets output[i] from input[i], for i below count.

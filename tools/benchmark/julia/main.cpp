@@ -8,12 +8,14 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "usage: %s FOLDER_OF_CUBINS...\n", argv[0]);
     return 2;
   }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   try {
     cudaDeviceProp card{};
     julia::check(cudaGetDeviceProperties(&card, 0));
     std::printf("%s\n", card.name);
     const julia::Folders folders(argv + 1, argv + argc);
     julia::check_answers(folders);
+    julia::compare_mutable(folders);
     julia::compare_speed(folders);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());

@@ -6,6 +6,6 @@ include(joinpath(SUPPORT, "compiler.jl"))
 
 length(ARGS) == 1 || error("usage: write_ptx.jl FOLDER")
 folder = mkpath(only(ARGS))
-for (name, kernel, signature) in Kernels.catalogue()
+for (name, kernel, signature) in [Kernels.catalogue(); Kernels.mutable_catalogue()]
     write(joinpath(folder, "$name.ptx"), Compiler.ptx(kernel, signature))
 end
