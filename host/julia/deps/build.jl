@@ -18,11 +18,14 @@ function build_library()
     )
     # Directly inside a clone, as in a checkout, so that ccache sees the same relative paths.
     build = joinpath(WORK, "build")
+    # Makefiles pass nvcc a file of absolute paths, which defeats ccache.
+    ninja = !haskey(ENV, "CMAKE_GENERATOR") && !isnothing(Sys.which("ninja"))
+    generator = ninja ? `-G Ninja` : ``
     jobs = get(ENV, "CMAKE_BUILD_PARALLEL_LEVEL", min(Sys.CPU_THREADS, 8))
     rm(WORK; force=true, recursive=true)
     mkpath(WORK)
     try
-        run(`cmake -S $(sources(WORK)) -B $build -DKEYLINK_BUILD_TOOLS=OFF`)
+        run(`cmake -S $(sources(WORK)) -B $build $generator -DKEYLINK_BUILD_TOOLS=OFF`)
         run(`cmake --build $build --target keylink --parallel $jobs`)
         mv(realpath(joinpath(build, "lib", "libkeylink.so")), LIBRARY; force=true)
     finally
