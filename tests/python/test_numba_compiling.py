@@ -53,6 +53,17 @@ def test_several_tables_and_a_device_function():
     assert_inlined(linked_ptx(kernel, keylink.Index([1]), *maps, np.zeros(2, np.int64)))
 
 
+@pytest.mark.parametrize(("key", "value"), [("int8", "int16"), ("uint64", "float64")])
+def test_typed_modules_link_with_each_other_and_with_the_exports(key, value):
+    def kernel(table, rows, out):
+        query = numba.int32(out[0])
+        out[1] = table[query] + table.key_at(0) + rows[query][1]
+
+    keys = np.ones(1, key)
+    maps = (keylink.FrozenMap(keys, np.ones(shape, value)) for shape in (1, (1, 3)))
+    assert_inlined(linked_ptx(kernel, *maps, np.zeros(2, np.int64)))
+
+
 UNSIGNED = keylink.Index([2**63, 1])
 ROWS = keylink.Index(np.ones((1, 2), np.int32))
 MAP = keylink.FrozenMap([1], [1])
@@ -83,8 +94,16 @@ def test_the_launcher_refuses_a_table_on_the_cpu():
         dispatcher._Kernel._prepare_args(kernel, numba.typeof(MAP), MAP, 0, [], [])
 
 
+def test_a_kernel_links_the_module_that_was_prepared(monkeypatch):
+    index = keylink.Index(np.ones(1, np.uint16), keep_keys=True)
+    gpu._started.cache_clear()
+    index._prepare_for_numba()
+    monkeypatch.delattr(gpu, "ThreadPoolExecutor")
+    assert_inlined(linked_ptx(find_and_key_at, index, np.zeros(1, np.int64)))
+
+
 def test_an_old_linker_is_named(monkeypatch):
-    gpu._module.cache_clear()
+    monkeypatch.setattr(gpu, "_started", gpu._started.__wrapped__)
     monkeypatch.setattr(nvjitlink, "version", lambda: (11, 8))
     with pytest.raises(Exception, match=r"nvJitLink 11\.8 .* NVRTC \d+\.\d+.*install"):
         linked_ptx(find_and_key_at, UNSIGNED, np.zeros(1, np.int64))

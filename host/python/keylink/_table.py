@@ -1,8 +1,10 @@
 """What every kind of table has: a block on a device, a view for kernels, and a saved form."""
 
+import contextlib
 import ctypes
 import functools
 import os
+import sys
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
@@ -71,6 +73,16 @@ class Table:
             from_c(info.key_type),
             from_c(info.value_type) if info.value_type.bytes else None,
         )
+        if self._device != CPU:
+            self._prepare_for_numba()
+
+    def _prepare_for_numba(self) -> None:
+        """Shortens the first call of a kernel, which is also what reports any failure here."""
+        if "numba.cuda" in sys.modules:
+            with contextlib.suppress(Exception):
+                from ._numba import gpu
+
+                gpu.prepare(self._numba_type_)
 
     def _refresh(self) -> None:
         """Follows any call that may have moved the table."""

@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 import cupy
+from numba import cuda, uint64
 
 import keylink
 from workloads import QUERIES, Workload
@@ -32,8 +33,10 @@ def header_kernel(work: Workload, compiler: str) -> float:
 
 
 def numba_kernel(work: Workload) -> tuple[float, float]:
-    """Also gives the seconds that the lookup adds to the kernel's first call."""
-    from numba import cuda, uint64
+    """Also gives the seconds that the lookup adds to the kernel's first call.
+
+    Numba is imported before the table is made, so NVRTC has by now run in the background.
+    """
 
     def copy(queries: Any, out: Any) -> None:
         i = uint64(cuda.grid(1))

@@ -8,6 +8,7 @@ from numba.core import cgutils
 
 from .._exports import Export
 from .table_type import TableType
+from .typed_exports import TypedModule
 
 BYTE, INT, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
@@ -16,6 +17,8 @@ class Target(NamedTuple):
     link: Callable[["Code", str], None]  # makes a module's functions available
     fail: Callable[["Code", type[Exception], str], None]  # ends the block with an error
     require_keys: Callable[["Code"], None]  # fails unless key_at works
+    # Makes available the functions for one type of table, if the target has such.
+    link_typed: Callable[["Code", Export], TypedModule | None] = lambda code, export: None
 
 
 class Code:
@@ -31,12 +34,14 @@ class Code:
         self.view = view
 
     def call(self, operation: str, export: Export, result: Any, *arguments: Any) -> Any:
-        kind = self.table.exports
-        name = f"{kind}_{operation}_{export.suffix}"
-        return self.call_in(f"{kind}_{export.width}", name, result, *arguments)
+        kind, typed = self.table.exports, self.target.link_typed(self, export)
+        if typed is None:
+            self.target.link(self, f"{kind}_{export.width}")
+        return self.call_linked(
+            f"{kind}_{operation}_{(typed or export).suffix}", result, *arguments
+        )
 
-    def call_in(self, module: str, name: str, result: Any, *arguments: Any) -> Any:
-        self.target.link(self, module)
+    def call_linked(self, name: str, result: Any, *arguments: Any) -> Any:
         view = self.spill(self._folded_view())
         signature = ir.FunctionType(result, [view.type, *(each.type for each in arguments)])
         function = cgutils.get_or_insert_function(self.builder.module, signature, f"keylink_{name}")

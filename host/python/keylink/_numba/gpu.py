@@ -1,9 +1,11 @@
 """The target of numba-cuda, where the exports are linked from LTO-IR."""
 
 import functools
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from cuda.bindings import nvjitlink, nvrtc
+from cuda.core import Program, ProgramOptions
 from cuda.pathfinder import load_nvidia_dynamic_lib
 from llvmlite import ir
 from numba.cuda import LTOIR
@@ -13,9 +15,11 @@ from numba.cuda.extending import core_models, register_model
 from numba.cuda.typing import templates
 
 from .._emit import emit
+from .._exports import Export, integer_export
 from . import methods
 from .code import Code, Target
 from .table_type import TableType
+from .typed_exports import TypedModule, typed_module
 
 
 def _check_versions() -> None:
@@ -41,6 +45,40 @@ def _link(code: Code, module: str) -> None:
     code.context.active_code_library.add_linking_file(_module(module))
 
 
+def _compile(module: TypedModule) -> Any:
+    _check_versions()
+    options = ProgramOptions(
+        std="c++17", arch="compute_75", link_time_optimization=True, relocatable_device_code=True
+    )
+    compiled = Program(module.source(), "c++", options).compile("ltoir")
+    return LTOIR(compiled.code, name=f"keylink_{module.kind}_{module.suffix}.ltoir")
+
+
+@functools.cache
+def _started(module: TypedModule) -> Future[Any]:
+    """One compilation for each module, in a thread that ends with it."""
+    worker = ThreadPoolExecutor(1)
+    future = worker.submit(_compile, module)
+    worker.shutdown(wait=False)
+    return future
+
+
+def prepare(table: TableType) -> None:
+    """Starts to compile the lookups for queries of the keys' own type."""
+    key = table.key_type
+    if key.is_integer:
+        module = typed_module(table, integer_export(8 * key.nbytes, key.kind == "i"))
+        if module is not None:
+            _started(module)
+
+
+def _link_typed(code: Code, export: Export) -> TypedModule | None:
+    module = typed_module(code.table, export)
+    if module is not None:
+        code.context.active_code_library.add_linking_file(_started(module).result())
+    return module
+
+
 def _fail(code: Code, error: type[Exception], message: str) -> None:
     # Numba ignores an exception in a kernel, unless it is compiled for debugging. So this stops
     # the kernel as `trap` in <keylink/device/platform.hpp> does.
@@ -49,5 +87,6 @@ def _fail(code: Code, error: type[Exception], message: str) -> None:
 
 def install() -> None:
     register_model(TableType)(core_models.EnumModel)
-    target = Target(_link, _fail, require_keys=lambda code: None)  # the export traps
+    # Where key_at does not work, the export traps.
+    target = Target(_link, _fail, require_keys=lambda code: None, link_typed=_link_typed)
     methods.install(target, cuda_target, templates, imputils)

@@ -17,7 +17,8 @@ _ALIGNMENT = 16
 
 
 def _call(code: Code, name: str, result: Any, *arguments: Any) -> Any:
-    return code.call_in("slots_any", f"slots_{name}", result, *arguments)
+    code.target.link(code, "slots_any")
+    return code.call_linked(f"slots_{name}", result, *arguments)
 
 
 @attribute("capacity", *KINDS)
