@@ -20,3 +20,10 @@ def test_example_checks_its_own_answer(command):
     ended = run_python("-c", RUNNER, ROOT / "examples/python" / name, *arguments)
     assert ended.returncode == 0, ended.stderr
     assert "keylink.Index" in ended.stdout
+
+
+def test_the_histogram(device):
+    script = ROOT / "examples/python/histogram.py"
+    ended = run_python("-c", RUNNER, script, "--device", device.partition(":")[0])
+    assert ended.returncode == 0, ended.stderr
+    assert "keylink.HashMap" in ended.stdout
