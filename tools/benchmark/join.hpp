@@ -16,7 +16,7 @@ struct JoinTimes {
   double retrieve_ms;  ///< to count the matches, and then write 8 bytes for each
 };
 
-/// Linear probing walks whole runs of equal keys, slot by slot, for minutes if they are long.
+/// Linear probing walks whole runs of equal keys slot by slot, so long runs are kept from it.
 constexpr u64 kMostLinearRepeats = 8;
 
 /// `cuco::static_multimap` at load 0.5, if `kHaveCuco`. Each figure is the better of its default
