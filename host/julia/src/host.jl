@@ -15,8 +15,8 @@
 end
 
 """
-Calls `f(handle, stream, pointers...)`, which gives a status, with a pointer to each array's `CArray`.
-An array that is `nothing` gives a null pointer.
+Calls `f(handle, stream, pointers...)`, which gives a status, with a pointer to each array's
+`CArray`. An array that is `nothing` gives a null pointer.
 """
 function with_arrays(@nospecialize(f), owner::Owner, @nospecialize(arrays...))
     work = worker(owner.place, (place(array) for array in arrays if !isnothing(array))...)

@@ -1,4 +1,4 @@
-# Writing to a HashSet or a HashMap from the host, and its lookups with a mask. One key is a batch too.
+# Writing to a HashSet or a HashMap from the host, and its lookups with a mask.
 
 "Calls `f(handle, batch, pointers...)`, with a pointer to each of the `extra` arrays."
 function with_batch(

@@ -17,7 +17,7 @@ const KernelMutable{K} = Mutable{K,<:KernelView}
     return (; outcome=reinterpret(Outcome, status % UInt8), value=value_from(table, held[]))
 end
 
-"Thrown in a kernel by `push!`, `setindex!` and `get!` if the table is full or the key does not fit."
+"Thrown in a kernel by `push!`, `setindex!` and `get!` if the key cannot be stored."
 struct NotStored <: Exception end
 
 @inline throw_refused(::KernelMutable, _) = throw(NotStored())
@@ -56,7 +56,7 @@ end
 "In a kernel, the last slot that [`read_slot`](@ref) takes."
 @inline slot_count(table::KernelMutable) = call_export(Val(:count), Nothing, Int64, table)
 
-"In a kernel, `(; used, key, value)` for a slot from 1. The key and value count only if it is `used`."
+"In a kernel, `(; used, key, value)` for a slot from 1. Ignore the rest unless it is `used`."
 @inline function read_slot(table::KernelMutable{K}, slot::Integer) where {K}
     words = Ref{NTuple{3,UInt64}}()
     used = GC.@preserve words call_export(

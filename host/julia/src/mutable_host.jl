@@ -93,7 +93,7 @@ function was_full(table::HostMutable)
     return answer[] != 0
 end
 
-"`(; keys, erased, slots, mean_probe, longest_probe)`. A probe's length is the buckets that it reads."
+"`(; keys, erased, slots, mean_probe, longest_probe)`. Probes are measured in buckets."
 function statistics(table::HostMutable)
     answer = sized(CStatistics)
     with_handle(table.storage) do handle, stream

@@ -6,7 +6,8 @@
     @test estimate(add!(add!(counter, UInt32.(1:1000)), 5)) == estimate(before)
     merge!(counter, add!(DistinctCounter{UInt8}(), 50_001:200_000))
     @test KeyLink.bytes(counter) == KeyLink.bytes(add!(DistinctCounter(), 1:200_000))
-    @test estimate(KeyLink.load(DistinctCounter{UInt8}, KeyLink.bytes(counter))) == estimate(counter)
+    loaded = KeyLink.load(DistinctCounter{UInt8}, KeyLink.bytes(counter))
+    @test estimate(loaded) == estimate(counter)
     @test estimate(empty!(counter)) == 0 < estimate(before)
 
     rows = [Padded(1, 2), Padded(3, 4)]
