@@ -7,7 +7,7 @@
 namespace keylink {
 
 /// What happens to the value of a key that is present. An absent key is inserted with the given
-/// value, or under `number`, with the table's next ID.
+/// value, or under `number`, with that plus the table's next ID.
 enum class Op : int { insert = 0, assign = 1, add = 2, min = 3, max = 4, number = 5 };
 
 namespace device {

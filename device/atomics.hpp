@@ -7,6 +7,40 @@
 
 namespace keylink::device {
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && \
+    __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203
+#define KEYLINK_SWAPS_PAIRS 1
+
+/// Whether the pair held `expected`, and was replaced.
+KEYLINK_FN bool swap_pair(u64 address, u128 expected, u128 pair) {
+  u128 held;
+  asm volatile(
+      "{.reg .b128 expected, pair, held;"
+      " mov.b128 expected, {%3, %4}; mov.b128 pair, {%5, %6};"
+      " atom.cas.b128 held, [%2], expected, pair; mov.b128 {%0, %1}, held;}"
+      : "=l"(held.low), "=l"(held.high)
+      : "l"(address), "l"(expected.low), "l"(expected.high), "l"(pair.low), "l"(pair.high)
+      : "memory");
+  return held == expected;
+}
+#else
+#define KEYLINK_SWAPS_PAIRS 0
+#endif
+
+/// The threads of a warp leave a loop of atomics one by one, and would run the rest of the caller's
+/// kernel that way, at a tenth of the speed. Those that enter this scope together leave it
+/// together.
+class Together {
+ public:
+#if KEYLINK_ON_GPU
+  KEYLINK_FN Together() { asm volatile("activemask.b32 %0;" : "=r"(threads_)); }
+  KEYLINK_FN ~Together() { asm volatile("bar.warp.sync %0;" ::"r"(threads_) : "memory"); }
+
+ private:
+  u32 threads_;
+#endif
+};
+
 #if KEYLINK_ON_GPU
 
 /// Two words, of which the second is no older than the first: the GPU moves aligned 16 bytes as

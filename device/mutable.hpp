@@ -142,6 +142,7 @@ struct Mutable {
   KEYLINK_FN Update update(const Entry& key, const Same& same, u64 bits, Op op) const {
     const bool computes = op == Op::add || op == Op::min || op == Op::max;
     if ((computes && value_kind == Arithmetic::kNone) || u32(op) > u32(Op::number)) trap();
+    [[maybe_unused]] const Together warp{};
     if (!key.fits) return {Status::unfit, 0};
     const u64 given = trimmed(bits);
     const bool has_value = common.value_bytes != 0;
@@ -156,7 +157,7 @@ struct Mutable {
     u64 value_address;  // if present
   };
 
-  /// Finds the key, or inserts it with `value`, or if `numbered`, with the next ID.
+  /// Finds the key, or inserts it with `value`, or if `numbered`, with that plus the next ID.
   template <class Same>
   KEYLINK_FN Placed place(const Entry& key, const Same& same, u64 value, bool numbered) const {
     const SlotForm slots = form();
@@ -175,7 +176,7 @@ struct Mutable {
       }
       const u64 slot = bucket + seen.vacant;
       if (!slots.claim(slot, seen.vacant_bits, probe.word, value, !numbered)) continue;
-      if (numbered) value = trimmed(fetch_add(last_id_address(), 8, 1) + 1);
+      if (numbered) value = trimmed(fetch_add(last_id_address(), 8, 1) + 1 + value);
       if (slots.needs_publishing(!numbered)) slots.publish(slot, probe.word, value, key.key);
       return {Status::inserted, value, 0};
     }
@@ -216,6 +217,7 @@ struct Mutable {
 
   /// Each of `threads` threads does its share. A barrier must follow.
   KEYLINK_FN void clear(u64 thread, u64 threads) const {
+    if (thread >= threads) return trap();
     KEYLINK_NO_UNROLL
     for (u64 at = 16 * thread; at < bytes_for(lines); at += 16 * threads) {
       store_pair(address_of(0) + at, {~u64{0}, ~u64{0}});

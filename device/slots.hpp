@@ -27,7 +27,7 @@ struct Sighting {
   u32 vacant = kNoSlot;  // the first slot with the marker sought
   bool busy = false;     // some slot is claimed, but not yet written
   u64 value = 0;         // of the hit
-  u64 vacant_bits = 0;   // the first 64 bits of the vacant slot
+  u128 vacant_bits{};    // the vacant slot, or its first 16 bytes
 };
 
 struct SlotForm {
@@ -64,12 +64,17 @@ struct SlotForm {
 
   /// Takes a slot that began with `held`. Where the whole slot fits one atomic and `ready`, this
   /// also fills it. Otherwise it marks the slot as busy, and `publish` must follow.
-  KEYLINK_FN bool claim(u64 slot, u64 held, u64 word, u64 value, bool ready) const {
+  KEYLINK_FN bool claim(u64 slot, u128 held, u64 word, u64 value, bool ready) const {
+#if KEYLINK_SWAPS_PAIRS
+    if (slot_bytes == 16 && ready) return swap_pair(slot, held, {word, value});
+#endif
     const u32 bytes = slot_bytes == 4 ? 4 : 8;
     const u64 bits = needs_publishing(ready) ? marker(kBusy) : packed(word, value);
-    return compare_and_swap(slot, bytes, held, bits) == held;
+    return compare_and_swap(slot, bytes, held.low, bits) == held.low;
   }
-  KEYLINK_FN bool needs_publishing(bool ready) const { return slot_bytes > 8 || !ready; }
+  KEYLINK_FN bool needs_publishing(bool ready) const {
+    return slot_bytes > (KEYLINK_SWAPS_PAIRS ? 16 : 8) || !ready;
+  }
 
   KEYLINK_FN void publish(u64 slot, u64 word, u64 value, u128 wide_key) const {
     if (slot_bytes <= 8) return store_word(slot, slot_bytes, packed(word, value));
@@ -102,9 +107,11 @@ struct SlotForm {
       const bool hit = (head & kOnes) == word;
       const bool vacant = (head & kOnes) == kOnes - free;
       seen.hit = hit ? at : seen.hit;
-      seen.value = !hit ? seen.value : SlotBytes > 8 ? bits.word(at / 8 + 1) : head >> 32;
+      const u64 value = SlotBytes > 8 ? bits.word(at / 8 + 1) : head >> 32;
+      seen.value = hit ? value : seen.value;
       seen.vacant = vacant ? at : seen.vacant;
-      seen.vacant_bits = vacant ? (SlotBytes == 4 ? head & kOnes : head) : seen.vacant_bits;
+      seen.vacant_bits.low = vacant ? (SlotBytes == 4 ? head & kOnes : head) : seen.vacant_bits.low;
+      seen.vacant_bits.high = vacant ? value : seen.vacant_bits.high;
       seen.busy |= (head & kOnes) == kOnes - kBusy;
     }
     return seen;

@@ -27,7 +27,7 @@ class Context {
   u64 scratch_limit() const { return options_.scratch_bytes; }
 
   /// The context for work on an array that may be on another device. It uses the default allocator.
-  Context& on(Device device);
+  Context& on(Device other);
 
   template <class T>
   Buffer<T> scratch(u64 count) const {

@@ -51,16 +51,19 @@ __global__ void __launch_bounds__(kThreads, 1)
   Counter local = counter;
   local.common.address = reinterpret_cast<u64>(copy) - device::kHeaderBytes;
   const auto add = [&](u64 hashed) {
-    if (ranks[counter.register_of(hashed)] < counter.rank_of(hashed)) local.add(hashed);
+    // Nearly every key fails this cheaper test, on the 32 bits after the register's number.
+    const int zeros = __clz(int(hashed << counter.precision >> 32));
+    if (zeros >= min(int{ranks[counter.register_of(hashed)]}, 32)) local.add(hashed);
   };
   const u64 step = u64{gridDim.x} * kThreads;
   u64 i = u64{blockIdx.x} * kThreads + threadIdx.x;
-  for (; i + (kInFlight - 1) * step < count; i += kInFlight * step) {
+  for (; (i | 31) + (kInFlight - 1) * step < count; i += kInFlight * step) {
     u64 hashes[kInFlight];
     KEYLINK_UNROLL
     for (u32 k = 0; k < kInFlight; ++k) hashes[k] = hash(i + k * step);
     KEYLINK_UNROLL
     for (const u64 hashed : hashes) add(hashed);
+    __syncwarp();
   }
   for (; i < count; i += step) add(hash(i));
   __syncthreads();

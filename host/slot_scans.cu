@@ -129,7 +129,9 @@ void reinsert(Context& context, const Mutable& from, const Mutable& to) {
     return held.used() &&
            to.place(held.entry, Distinct{}, held.value, false).status == Status::full;
   });
-  if (lost != kNone) fail(KEYLINK_FULL, "the keys do not fit the new table: too many share a hash");
+  if (lost != kNone)
+    fail(KEYLINK_FULL, "the keys do not fit a capacity of ", to.common.count,
+         "; raise it, or improve a user's hash");
   context.copy(reinterpret_cast<void*>(to.last_id_address()), context.device(),
                reinterpret_cast<void*>(from.last_id_address()), context.device(), sizeof(u64));
 }

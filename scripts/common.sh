@@ -27,7 +27,7 @@ if ! command -v nvcc >/dev/null; then
   echo "nvcc was not found. Install the CUDA toolkit, version 12 or newer, or set CUDA_HOME." >&2
   exit 1
 fi
-need g++:g++ make:make cmake:cmake
+need g++:g++ ninja-build:ninja cmake:cmake
 
 # Ubuntu 22.04 has CMake 3.22.
 if ! printf '3.24\n%s\n' "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -CV; then
@@ -46,6 +46,6 @@ export CUDAARCHS
 
 # build FOLDER TARGET CMAKE_OPTION...
 build() {
-  cmake -S . -B "$1" "${@:3}"
+  cmake -S . -B "$1" -G Ninja "${@:3}"
   cmake --build "$1" --target "$2"
 }

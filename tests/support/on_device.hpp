@@ -55,9 +55,11 @@ inline std::string device_name(const testing::TestParamInfo<bool>& info) {
   return info.param ? "gpu" : "cpu";
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define KEYLINK_SUITE(Name)                       \
   class Name : public keylink::test::OnDevice {}; \
   INSTANTIATE_TEST_SUITE_P(On, Name, testing::Bool(), keylink::test::device_name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Whether `call` throws an `Error` with this status and all these phrases.
 template <class Call>

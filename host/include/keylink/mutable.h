@@ -17,7 +17,8 @@ extern "C" {
 #endif
 
 /* What happens to the value of a key that is present. An absent key is inserted with the given
- * value, or under KEYLINK_OP_NUMBER, with the table's next ID: 0, 1, 2 and so on. */
+ * value, or under KEYLINK_OP_NUMBER, with that (by default 0) plus the table's next ID: 0, 1, 2 and
+ * so on. */
 enum {
   KEYLINK_OP_INSERT = 0, /* it stays */
   KEYLINK_OP_ASSIGN = 1,
@@ -118,7 +119,8 @@ KEYLINK_API keylink_status keylink_get_statistics(const keylink_table* table,
 
 /* Adds the contents of `from`, on any device and of the same types, to `table`. For sets and maps,
  * `op` is the rule for equal keys, from KEYLINK_OP_INSERT to KEYLINK_OP_MAX, and a table that is
- * too small and may not grow gives KEYLINK_FULL. Distinct counters ignore `op`. */
+ * too small and may not grow gives KEYLINK_FULL and keeps the keys that did fit. Distinct counters
+ * ignore `op`. */
 KEYLINK_API keylink_status keylink_merge(keylink_table* table, const keylink_table* from,
                                          int32_t op, void* stream);
 

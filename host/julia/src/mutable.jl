@@ -50,7 +50,7 @@ Inserts an absent key with the next ID: 1, 2, 3 and so on. It gives what `add!` 
 """
 @inline function number!(map::HashMap{K,V}, key; options...) where {K,V}
     V <: BitInteger || throw(ArgumentError("IDs need integers, but the table's values are $V"))
-    return update!(map, OP_NUMBER, key, nothing; options...)
+    return update!(map, OP_NUMBER, key, one(V); options...)
 end
 
 @inline check_stored(table, outcome) = outcome <= PRESENT || throw_refused(table, outcome)

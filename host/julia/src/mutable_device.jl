@@ -95,5 +95,5 @@ In a kernel, the share of one of `threads` threads, counted from 1. A barrier mu
 """
 @inline function Base.empty!(table::KernelMutable, thread::Integer=1, threads::Integer=1)
     call_export(Val(:clear), Nothing, Cvoid, table, thread % Int - 1, threads % Int)
-    return number_from_one!(table, thread % Int - 1, threads % Int)
+    return table
 end

@@ -30,7 +30,7 @@ A map from keys, as in a [`HashSet`](@ref), to isbits values of 4 or 8 bytes.
 """
 function HashMap{K,V}(; options...) where {K,V}
     check_bits(V, "values")
-    return number_from_one!(HashMap{K,V}(create(K, ctype(V); options...)))
+    return HashMap{K,V}(create(K, ctype(V); options...))
 end
 
 HashMap(keys::AbstractVector, values::AbstractVector; device=place(keys), options...) =
@@ -81,7 +81,7 @@ end
 c_clear(handle, stream) =
     @ccall libkeylink.keylink_clear(handle::Ptr{Cvoid}, stream::Ptr{Cvoid})::Status
 
-Base.empty!(table::HostMutable) = number_from_one!(change!(c_clear, table))
+Base.empty!(table::HostMutable) = change!(c_clear, table)
 
 "Whether an insert has found the table full since it was made, emptied, grown or rehashed."
 function was_full(table::HostMutable)

@@ -9,6 +9,7 @@
 #include <keylink/device/view.h>
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 
 /* The query types: X(kind, width, suffix, shape, type). */
 #define KEYLINK_QUERY_TYPES(X, kind)                  \
@@ -91,6 +92,7 @@
 
 #define KEYLINK_DECLARE(kind, width, suffix, shape, T) KEYLINK_DECLARE_##kind(suffix, shape, T)
 
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #if defined(__CUDACC__)
