@@ -27,20 +27,6 @@ KEYLINK_FN bool swap_pair(u64 address, u128 expected, u128 pair) {
 #define KEYLINK_SWAPS_PAIRS 0
 #endif
 
-/// The threads of a warp leave a loop of atomics one by one, and would run the rest of the caller's
-/// kernel that way, at a tenth of the speed. Those that enter this scope together leave it
-/// together.
-class Together {
- public:
-#if KEYLINK_ON_GPU
-  KEYLINK_FN Together() { asm volatile("activemask.b32 %0;" : "=r"(threads_)); }
-  KEYLINK_FN ~Together() { asm volatile("bar.warp.sync %0;" ::"r"(threads_) : "memory"); }
-
- private:
-  u32 threads_;
-#endif
-};
-
 #if KEYLINK_ON_GPU
 
 /// Two words, of which the second is no older than the first: the GPU moves aligned 16 bytes as

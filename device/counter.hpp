@@ -43,7 +43,6 @@ struct Counter {
   KEYLINK_FN void raise(u32 index, u32 rank) const {
     const u64 address = registers() + (index & ~3U);
     const u32 shift = index % 4 * 8;
-    [[maybe_unused]] const Together warp{};
     KEYLINK_NO_UNROLL
     for (u32 held = load_half(address); (held >> shift & 255) < rank;) {
       const u32 wanted = (held & ~(255U << shift)) | rank << shift;

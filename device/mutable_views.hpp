@@ -237,7 +237,6 @@ struct HashMapView : device::MutableView<HashMapView<Key, Value, Hash, Equal>, K
                                    const Combine& combine) const {
     const device::Mutable table = this->table();
     const device::Entry stored = this->entry_to_store(key);
-    [[maybe_unused]] const device::Together warp{};
     if (!stored.fits) return {Status::unfit, value};
     auto placed = table.place(stored, this->same(key, stored), device::to_bits(value), false);
     if (placed.status == Status::present) {

@@ -63,6 +63,7 @@ __global__ void __launch_bounds__(kThreads, 1)
     for (u32 k = 0; k < kInFlight; ++k) hashes[k] = hash(i + k * step);
     KEYLINK_UNROLL
     for (const u64 hashed : hashes) add(hashed);
+    // Threads leave a loop of atomics one by one, and would stay apart, at a tenth of the speed.
     __syncwarp();
   }
   for (; i < count; i += step) add(hash(i));

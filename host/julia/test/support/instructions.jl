@@ -51,12 +51,6 @@ const INSTRUCTIONS = join([
     define void @"fence.acq_rel.gpu"() {
       ret void
     }
-    define i32 @"activemask.b32"() {
-      ret i32 1
-    }
-    define void @"bar.warp.sync"(i32 %threads) {
-      ret void
-    }
     declare void @abort()
     """,
 ])
