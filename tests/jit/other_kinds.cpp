@@ -99,7 +99,10 @@ void compare_hash(const Runner& runner, const std::string& kernel, std::vector<K
   map.clear();
   Answers numbered(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) numbered[i] = {KEYLINK_KEY_INSERTED, i};
-  EXPECT_TRUE(sorted(run(update_by(Op::number), keys)) == numbered);
+  Answers ids = run(update_by(Op::number), keys);
+  const Words offsets = values_for(Op::number, keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) ids[i].value -= offsets[i];
+  EXPECT_TRUE(sorted(ids) == numbered);
 }
 
 template <class Key>

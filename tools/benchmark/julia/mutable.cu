@@ -175,13 +175,14 @@ void compare_maps(const Kernel& kernel) {
   slots.erase(slots.begin(), std::lower_bound(slots.begin(), slots.end(), Message{1, 0, 0, 0}));
   require(slots.size() > kKeys && slots == theirs.contents(), "the slots");
 
-  // This map was made in C++, so its IDs count from 0.
+  // Julia counts IDs from 1.
   const Map<Key, Value> numbered(kKeys);
   run(kernel, commands<Key, Value>(kNumber, 0, kKeys), numbered);
   std::vector<u64> ids;
   for (const Message& each : numbered.contents()) ids.push_back(each.value);
   std::sort(ids.begin(), ids.end());
-  require(std::unique(ids.begin(), ids.end()) - ids.begin() == kKeys && ids.back() == kKeys - 1,
+  require(std::unique(ids.begin(), ids.end()) - ids.begin() == kKeys && ids.front() == 1 &&
+              ids.back() == kKeys,
           "the IDs");
 }
 
