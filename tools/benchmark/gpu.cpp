@@ -1,6 +1,8 @@
 #include "gpu.hpp"
 
+#include <chrono>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "timing.hpp"
@@ -43,6 +45,8 @@ void keep_pool_warm() { set_pool(cudaMemPoolAttrReleaseThreshold, UINT64_MAX); }
 void trim_pool() {
   check(cudaDeviceSynchronize());
   check(cudaMemPoolTrimTo(pool(), 0));
+  // For a while after tens of gigabytes are released, the next timings come out a tenth slower.
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
   set_pool(cudaMemPoolAttrUsedMemHigh, 0);
 }
 
