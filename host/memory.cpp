@@ -73,6 +73,8 @@ Memory allocate(Loan loan) {
   const keylink_allocator& from = loan.allocator;
   void* pointer = nullptr;
   if (from.allocate != nullptr) {
+    // This binds a context to the thread, which an allocator that calls the driver relies on.
+    if (loan.device.is_cuda()) check_cuda(cudaFree(nullptr));
     pointer = from.allocate(from.context, loan.bytes, loan.purpose, loan.device, loan.stream);
   } else if (loan.device.is_cuda()) {
     pointer = allocate_on_gpu(loan.bytes, loan.stream);

@@ -40,7 +40,7 @@ template <class Key, class Value>
 void compare_with_map(const Options& options, bool grows) {
   SCOPED_TRACE(testing::Message() << sizeof(Key) << " to " << sizeof(Value) << " bytes, grows "
                                   << grows);
-  std::mt19937_64 random(sizeof(Key) * sizeof(Value));
+  std::mt19937_64 random(100 * sizeof(Key) + sizeof(Value));
   const auto pool = key_pool<Key>(3000);
   std::unordered_map<Key, Value, HashBytes> model;
   HashMap<Key, Value> map(grows ? 0 : pool.size(), options);
