@@ -14,7 +14,7 @@ namespace {
 
 using device::kLeafBits;
 
-/// In femtoseconds a lookup, fitted on an H100.
+/// In femtoseconds a lookup on an H100, roughly. `keylink-benchmark --sweep-strides` tests them.
 constexpr u64 kReadCost = 1000;
 constexpr u64 kMissCost = 6000;
 /// What growing by the size of the smallest trie costs, and what each megabyte takes from L2.
