@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iomanip>
 
+#include <keylink/type_name.hpp>
+
 #include "status.hpp"
 
 namespace keylink::host {
@@ -24,14 +26,7 @@ std::string integer_text(const void* bytes, keylink_dtype type) {
 
 }  // namespace
 
-std::string to_string(keylink_dtype type) {
-  constexpr const char* kKinds[] = {"none", "uint", "int", "float", "complex", "bool", "bytes"};
-  std::string name = kKinds[type.kind];
-  if (type.kind != KEYLINK_BOOL) {
-    name += std::to_string(type.kind == KEYLINK_BYTES ? type.bytes : 8 * type.bytes);
-  }
-  return type.lanes == 0 ? name : name + "[" + std::to_string(type.lanes) + "]";
-}
+std::string to_string(keylink_dtype type) { return type_name(type); }
 
 void check_type(keylink_dtype type, const char* what) {
   if (type.kind < KEYLINK_UINT || type.kind > KEYLINK_BYTES) {

@@ -26,7 +26,7 @@ TEST(Npy, ReadsEveryType) {
       {"|V3", "bytes3"}, {"<c16", "complex128"}};
   for (const auto& [descr, name] : types) {
     const Items items = read_npy(npy(descr, "(0,)", ""));
-    EXPECT_EQ(dtype_name(items.type), name);
+    EXPECT_EQ(type_name(items.type), name);
     EXPECT_EQ(items.type.big_endian != 0, descr[0] == '>');
     EXPECT_TRUE(compatible(parse_dtype(name).value(), items.type));
   }
@@ -39,7 +39,7 @@ TEST(Npy, ReadsRowsInBothOrders) {
         npy("<i2", "(2L, 3L)", bytes_of<std::int16_t>({1, 4, 2, 5, 3, 6}), "True"),
         npy_with_header(R"({"shape":(2,3),"fortran_order":False,"descr":"<i2"})", rows)}) {
     const Items items = read_npy(file);
-    EXPECT_EQ(dtype_name(items.type), "int16[3]");
+    EXPECT_EQ(type_name(items.type), "int16[3]");
     EXPECT_EQ(items.bytes(), rows);
   }
 }

@@ -11,7 +11,7 @@ namespace {
 template <class T>
 void expect_items(const std::string& text, const std::vector<T>& expected) {
   const Items items = read_text(text, std::nullopt);
-  EXPECT_EQ(dtype_name(items.type), dtype_name(dtype_of<T>())) << text;
+  EXPECT_EQ(type_name(items.type), type_name(dtype_of<T>())) << text;
   EXPECT_EQ(items.bytes(), bytes_of(expected)) << text;
 }
 

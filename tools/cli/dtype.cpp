@@ -44,16 +44,6 @@ bool is_valid(keylink_dtype type) {
   return type.kind == KEYLINK_BOOL ? type.bytes == 1 : type.bytes != 0;
 }
 
-std::string dtype_name(keylink_dtype type) {
-  std::string name;
-  for (const Kind& kind : kKinds) {
-    if (kind.id != type.kind) continue;
-    name = kind.name;
-    if (kind.units != 0) name += std::to_string(kind.units * type.bytes);
-  }
-  return type.lanes == 0 ? name : name + "[" + std::to_string(type.lanes) + "]";
-}
-
 std::optional<keylink_dtype> parse_dtype(std::string_view name) {
   auto type = take_scalar(name);
   if (!type || !is_valid(*type)) return std::nullopt;

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include <keylink/dtype.hpp>
+#include <keylink/type_name.hpp>
 
 namespace keylink::cli {
 
@@ -17,7 +17,7 @@ constexpr bool holds_integers(keylink_dtype type) {
 /// Whether scalars of the type's kind can have its size.
 bool is_valid(keylink_dtype type);
 
-std::string dtype_name(keylink_dtype type);
+/// The inverse of `type_name`.
 std::optional<keylink_dtype> parse_dtype(std::string_view name);
 
 }  // namespace keylink::cli

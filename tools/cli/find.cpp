@@ -30,7 +30,7 @@ Query parse_query(std::string_view text, keylink_dtype key_type) {
     return query;
   }
   if (!holds_integers(key_type)) {
-    fail("the table's keys are ", dtype_name(key_type), "; give such keys with --queries");
+    fail("the table's keys are ", type_name(key_type), "; give such keys with --queries");
   }
   if (std::count(text.begin(), text.end(), ',') + 1 != key_type.lanes) {
     fail(excerpt(text), " is not a row of ", key_type.lanes, " integers with commas between them");

@@ -11,7 +11,7 @@ namespace {
 
 Items read_raw(std::string_view file, keylink_dtype type) {
   if (file.size() % item_bytes(type) != 0) {
-    fail("its ", file.size(), " bytes are not a whole number of ", dtype_name(type), " items of ",
+    fail("its ", file.size(), " bytes are not a whole number of ", type_name(type), " items of ",
          item_bytes(type), " bytes");
   }
   return {type, file, {}};
@@ -22,8 +22,8 @@ Items read_items(std::string_view file, FileFormat format, std::optional<keylink
   if (format == FileFormat::raw) return read_raw(file, type.value());
   if (format == FileFormat::text) return read_text(file, type, progress);
   Items items = read_npy(file);
-  if (type && dtype_name(*type) != dtype_name(items.type)) {
-    fail("it holds ", dtype_name(items.type), ", not ", dtype_name(*type));
+  if (type && type_name(*type) != type_name(items.type)) {
+    fail("it holds ", type_name(items.type), ", not ", type_name(*type));
   }
   return items;
 }

@@ -37,7 +37,7 @@ void describe_counter(Report& report, const Table& table) {
   report.add_literal("precision", std::to_string(table.info().precision));
   const keylink_dtype type = table.info().key_type;
   report.add_text("key_type",
-                  type.lanes == 0 && holds_integers(type) ? "any integer" : dtype_name(type));
+                  type.lanes == 0 && holds_integers(type) ? "any integer" : type_name(type));
   report.add_literal("bytes", std::to_string(table.nbytes()));
 }
 
@@ -48,8 +48,8 @@ void describe_keyed(Report& report, const Table& table) {
   report.add_literal("keys", std::to_string(keys));
   if (info.kind == KEYLINK_MULTI_MAP) report.add_literal("pairs", std::to_string(table.size()));
   if (is_mutable) report.add_literal("capacity", std::to_string(info.capacity));
-  report.add_text("key_type", dtype_name(info.key_type));
-  if (info.value_type.bytes != 0) report.add_text("value_type", dtype_name(info.value_type));
+  report.add_text("key_type", type_name(info.key_type));
+  if (info.value_type.bytes != 0) report.add_text("value_type", type_name(info.value_type));
   report.add_text("layout", to_string(table.layout()));
   if (table.layout() == Layout::trie) report.add_literal("strides", list(table.strides()));
   report.add_literal("bytes", std::to_string(info.bytes));

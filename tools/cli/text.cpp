@@ -55,7 +55,7 @@ struct Survey {
 Items read_text(std::string_view file, std::optional<keylink_dtype> type,
                 const Progress& progress) {
   if (type && (!holds_integers(*type) || type->lanes != 0)) {
-    fail("text has one integer a line, so it cannot hold ", dtype_name(*type), "; use .npy or raw");
+    fail("text has one integer a line, so it cannot hold ", type_name(*type), "; use .npy or raw");
   }
   const auto report = [&](int pass, std::string_view entry, std::size_t index) {
     const auto size = static_cast<std::int64_t>(file.size());
@@ -76,7 +76,7 @@ Items read_text(std::string_view file, std::optional<keylink_dtype> type,
     report(1, entry, index);
     const Integer value = Integer::parse(entry);
     if (!value.fits(items.type)) {
-      fail(value.text(), " does not fit in ", dtype_name(items.type),
+      fail(value.text(), " does not fit in ", type_name(items.type),
            type ? "" : ", which the negative numbers in the file need");
     }
     if (index == survey.count) fail("the file changed while it was read");

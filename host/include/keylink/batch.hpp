@@ -47,8 +47,7 @@ class Batch {
   std::optional<keylink_array> mask_, outcomes_, results_;
 };
 
-/// A span that repeats one value, as for counting. The value is in host memory unless `device` says
-/// so.
+/// A span that repeats one value, as for counting. `device` is where that value is.
 template <class T>
 Span<const T> repeated(const T& value, std::size_t count, Device device = Device::cpu()) {
   return {&value, count, device, 0};

@@ -15,8 +15,7 @@ class DistinctCounter : public detail::TypedTable<DistinctCounter<Key>> {
   using Counted = std::conditional_t<device::kIsInteger<Key>, device::i64, Key>;
 
  public:
-  /// Takes 2^precision bytes, by default on the CPU, for an error of about 1.04 /
-  /// sqrt(2^precision).
+  /// Takes n = 2^precision bytes, by default on the CPU, for an error of about 1.04 / sqrt(n).
   explicit DistinctCounter(int precision = 14, const Options& options = {})
       : DistinctCounter(Table::make(options, [&](keylink_options* raw, keylink_table** table) {
           raw->row_mask = detail::member_mask<Key>();

@@ -28,8 +28,7 @@ class MultiMap
     this->template require_values<Value>();
   }
 
-  /// Rebuilds with further pairs after those it has. That invalidates views; copies keep the old
-  /// table.
+  /// Rebuilds with further pairs after its own. That invalidates views; copies keep the old table.
   template <class Keys, class Values, class Compiler = detail::ThisCompiler>
   void extend(const Keys& keys, const Values& values, const Options& options = {}) {
     *this = MultiMap(build_on<Compiler>(this->handle(), keys, values, options));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iterator>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -54,6 +55,10 @@ class Array {
  public:
   Array(std::size_t size, Device device, Stream stream = {})
       : items_(nullptr, Free{device}), size_(size) {
+    if (size > PTRDIFF_MAX / sizeof(T)) {
+      throw Error(KEYLINK_INVALID_ARGUMENT,
+                  "no memory can hold an array of " + std::to_string(size) + " items");
+    }
     void* pointer = nullptr;
     check(keylink_allocate(size * sizeof(T), device, stream.get(), &pointer));
     items_.reset(static_cast<T*>(pointer));
@@ -104,8 +109,7 @@ inline constexpr bool kIsSpan<Span<T>> = true;
 
 }  // namespace detail
 
-/// A span over anything with `data()` and `size()`: standard and Thrust containers, and other
-/// spans.
+/// A span over anything with `data()` and `size()`: standard and Thrust containers, or a span.
 template <class Range>
 auto span(Range&& range) {
   using Plain = std::remove_cv_t<std::remove_reference_t<Range>>;

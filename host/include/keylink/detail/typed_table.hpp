@@ -7,6 +7,7 @@
 
 #include <keylink/span.hpp>
 #include <keylink/table.hpp>
+#include <keylink/type_name.hpp>
 
 namespace keylink::detail {
 
@@ -40,15 +41,21 @@ class TypedTable : public Table {
   }
   template <class Key>
   void require_keys(bool user_hashed) const {
-    require(compatible(info().key_type, dtype_of<Key>()), "the table has keys of another type");
+    require_type("keys", info().key_type, dtype_of<Key>());
     require((info().user_hashed != 0) == user_hashed,
             user_hashed ? "the table was built without a user's hash"
                         : "the table was built with a user's hash, which its type must name");
   }
   template <class Value>
   void require_values() const {
-    require(compatible(info().value_type, dtype_of<Value>()),
-            "the table has values of another type");
+    require_type("values", info().value_type, dtype_of<Value>());
+  }
+
+ private:
+  static void require_type(const std::string& items, keylink_dtype held, keylink_dtype wanted) {
+    if (compatible(held, wanted)) return;
+    throw Error(KEYLINK_TYPE_ERROR,
+                "the table's " + items + " are " + type_name(held) + ", not " + type_name(wanted));
   }
 };
 
