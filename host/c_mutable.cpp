@@ -56,7 +56,7 @@ keylink_status keylink_set_growth(keylink_table* table, double factor, int64_t l
     slots_of(required(table, "the table"));
     if (!(factor == 0 || (factor > 1 && factor < 1e9)) || limit < 0) {
       fail(KEYLINK_INVALID_ARGUMENT, "the growth factor is ", factor, " and the limit ", limit,
-           "; the factor must be 0 or above 1, and the limit not negative");
+           "; the factor must be 0 or between 1 and 1e9, and the limit not negative");
     }
     table->growth = {factor, limit == 0 ? kNone : u64(limit)};
   });

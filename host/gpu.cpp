@@ -25,6 +25,11 @@ void check_cuda(cudaError_t error) {
          ", but KeyLink was built with CUDA ", version_text(CUDART_VERSION),
          "; update the driver, or build KeyLink with an older toolkit");
   }
+  if (error == cudaErrorNoKernelImageForDevice) {
+    fail(KEYLINK_CUDA_ERROR,
+         "this build of KeyLink has no code for the GPU; build it with the GPU's compute "
+         "capability in CMAKE_CUDA_ARCHITECTURES");
+  }
   fail(error == cudaErrorMemoryAllocation ? KEYLINK_OUT_OF_MEMORY : KEYLINK_CUDA_ERROR,
        "CUDA: ", cudaGetErrorString(error), " (", cudaGetErrorName(error), ")");
 }
