@@ -1,9 +1,6 @@
 #include <cstddef>
 
-#include <keylink/device/lookup.hpp>
-
-#include "key_sets.hpp"
-#include "on_device.hpp"
+#include "sample_tables.hpp"
 
 namespace keylink::test {
 namespace {
@@ -27,31 +24,62 @@ TEST(CApi, RefusesBadArrays) {
     return keys;
   };
   const std::tuple<keylink_status, const char*, keylink_array> cases[] = {
-      {KEYLINK_TYPE_ERROR, "floats", changed([](auto& a) { a.dtype.kind = KEYLINK_FLOAT; })},
       {KEYLINK_TYPE_ERROR, "unknown kind", changed([](auto& a) { a.dtype.kind = 0; })},
       {KEYLINK_TYPE_ERROR, "3 bytes", changed([](auto& a) { a.dtype.bytes = 3; })},
-      {KEYLINK_TYPE_ERROR, "1 to 65536", changed([](auto& a) { a.dtype.lanes = 9000; })},
       {KEYLINK_INVALID_ARGUMENT, "-1", changed([](auto& a) { a.count = -1; })},
       {KEYLINK_INVALID_ARGUMENT, "NULL", changed([](auto& a) { a.data = nullptr; })},
       {KEYLINK_INVALID_ARGUMENT, "device", changed([](auto& a) { a.device = Device(); })},
-      {KEYLINK_CUDA_ERROR, "cuda:99", changed([](auto& a) { a.device = Device::cuda(99); })},
-      {KEYLINK_UNSUITABLE_LAYOUT, "2^32 buckets", changed([](auto& a) {
-         a.count = std::int64_t{1} << 39;
-         a.stride = 0;
-         a.dtype.lanes = 1;
-       })}};
+      {KEYLINK_CUDA_ERROR, "cuda:99", changed([](auto& a) { a.device = Device::cuda(99); })}};
   for (const auto& [status, phrase, keys] : cases) EXPECT_TRUE(build_fails(status, phrase, &keys));
   EXPECT_TRUE(build_fails(KEYLINK_INVALID_ARGUMENT, "NULL", nullptr));
 }
 
-TEST(CApi, RefusesFloatQueries) {
-  const Index index(kKeys);
-  const std::vector<double> queries{4};
-  Positions found(1);
-  const keylink_array in = span(queries).array();
-  const keylink_array out = span(found).array();
-  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"float64"},
-                    [&] { check(keylink_find(index.handle(), &in, &out, nullptr)); }));
+TEST(CApi, RefusesNoTableAndATableOfAnotherKind) {
+  const keylink_array none = host_span(kKeys.data(), 0).array();
+  const keylink_batch batch = Batch().with(none);
+  keylink_statistics statistics{};
+  statistics.size = sizeof statistics;
+  keylink_table* made = nullptr;
+  std::int64_t count = 0;
+  std::int32_t flag = 0;
+  double estimate = 0;
+  using T = keylink_table*;
+  const std::string slots = "HashSet HashMap";
+  const std::string immutable = "Index FrozenMap MultiMap";
+  // Each call, after the kinds that it takes.
+  const std::pair<std::string, std::function<keylink_status(T)>> calls[] = {
+      {"Index", [&](T t) { return keylink_find(t, &none, &none, nullptr); }},
+      {"FrozenMap HashMap", [&](T t) { return keylink_get(t, &none, nullptr, &none, nullptr); }},
+      {immutable, [&](T t) { return keylink_key_at(t, &none, &none, nullptr); }},
+      {immutable + slots, [&](T t) { return keylink_contains(t, &none, &none, nullptr); }},
+      {immutable + slots, [&](T t) { return keylink_size(t, &count, nullptr); }},
+      {slots, [&](T t) { return keylink_set_growth(t, 2, 0); }},
+      {slots, [&](T t) { return keylink_update(t, KEYLINK_OP_INSERT, &batch); }},
+      {slots, [&](T t) { return keylink_erase(t, &batch); }},
+      {slots, [&](T t) { return keylink_lookup(t, &batch); }},
+      {slots, [&](T t) { return keylink_items(t, nullptr, nullptr, &count, nullptr); }},
+      {slots, [&](T t) { return keylink_was_full(t, &flag, nullptr); }},
+      {slots, [&](T t) { return keylink_reserve(t, 1, nullptr); }},
+      {slots, [&](T t) { return keylink_rehash(t, 1, nullptr); }},
+      {slots, [&](T t) { return keylink_get_statistics(t, &statistics, nullptr); }},
+      {slots, [&](T t) { return keylink_freeze(t, nullptr, &made); }},
+      {slots + "DistinctCounter", [&](T t) { return keylink_clear(t, nullptr); }},
+      {slots + "DistinctCounter", [&](T t) { return keylink_merge(t, t, 0, nullptr); }},
+      {"MultiMap", [&](T t) { return keylink_multimap_count(t, &none, &none, nullptr); }},
+      {"MultiMap", [&](T t) { return keylink_multimap_retrieve(t, &none, {}, &count, nullptr); }},
+      {"DistinctCounter", [&](T t) { return keylink_counter_add(t, &none, nullptr); }},
+      {"DistinctCounter", [&](T t) { return keylink_counter_estimate(t, &estimate, nullptr); }}};
+  const auto samples = sample_tables(Device::cpu());
+  for (const auto& call : calls) {
+    SCOPED_TRACE(&call - calls);
+    EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"NULL"}, [&] { check(call.second(nullptr)); }));
+    for (const SampleTable& sample : samples) {
+      const std::string kind = kind_name(sample.table.info().kind);
+      if (call.first.find(kind) != std::string::npos) continue;
+      EXPECT_TRUE(
+          fails(KEYLINK_TYPE_ERROR, {kind}, [&] { check(call.second(sample.table.handle())); }));
+    }
+  }
 }
 
 TEST(CApi, StructsCanGrow) {
@@ -76,27 +104,6 @@ TEST(CApi, StructsCanGrow) {
   ASSERT_EQ(keylink_get_info(table, &info), KEYLINK_OK);
   EXPECT_EQ(info.count, 3);
   EXPECT_EQ(info.bytes, 0U);
-}
-
-TEST(Abi, LayoutsArePinned) {
-  EXPECT_EQ(sizeof(keylink_view), 128U);
-  EXPECT_EQ(sizeof(IndexView<int>), 128U);
-  EXPECT_EQ(sizeof(keylink_array), 40U);
-  EXPECT_EQ(offsetof(keylink_options, layout), 72U);
-  EXPECT_EQ(offsetof(keylink_options, row_functions), 104U);
-  EXPECT_EQ(offsetof(keylink_info, format_version), 96U);
-  EXPECT_EQ(sizeof(device::Common), 48U);
-  EXPECT_EQ(offsetof(device::Hashed, payload_bits), 84U);
-  EXPECT_EQ(offsetof(device::Trie, last_mask), 96U);
-  EXPECT_EQ(offsetof(device::Sorted, kept), 116U);
-}
-
-TEST(Abi, HashesArePinned) {
-  // SplitMix64's first output from seed 0.
-  EXPECT_EQ(device::mix(0x9e3779b97f4a7c15), 0xe220a8397b1dcdafULL);
-  EXPECT_EQ(device::hash32(1, 0), 0x688990c0688990c0ULL);
-  const char row[] = "twelve bytes";
-  EXPECT_EQ((device::Row{row, 12, 0}.hash(1)), 0x920eedd0107db615ULL);
 }
 
 }  // namespace

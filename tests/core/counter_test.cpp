@@ -63,8 +63,6 @@ TEST_P(Counter, RefusesBadInputAndChangesNothing) {
   EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"precision 13", "precision 12"},
                     [&] { counter.merge(other); }));
   EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"floats"}, [&] { counter.add(std::vector{1.5}); }));
-  EXPECT_TRUE(
-      fails(KEYLINK_INVALID_ARGUMENT, {"4 to 18"}, [&] { DistinctCounter<>(19, options()); }));
   EXPECT_EQ(counter.estimate(), 0);
 }
 

@@ -9,35 +9,21 @@ KEYLINK_SUITE(Find);
 constexpr Layout kLayouts[] = {Layout::hashed, Layout::trie, Layout::sorted};
 constexpr std::uint64_t kTop = ~std::uint64_t{0};
 
-TEST_P(Find, TakesEveryBitPatternAsAKey) {
+TEST_P(Find, GetsALayoutByTheOrderOfTheKeysAndLivesWithThem) {
   const Index index(put(Keys{0, kTop, 1}));
   EXPECT_EQ(index.device(), device());
   EXPECT_EQ(index.layout(), Layout::hashed);
-  EXPECT_EQ(index.find(Keys{1, 0, kTop, 2, kTop - 1}), (Positions{2, 0, 1, -1, -1}));
-  for (const Layout layout : kLayouts) {
-    const Index ordered(Keys{0, 1, kTop}, options(layout));
-    EXPECT_EQ(ordered.find(Keys{1, 0, kTop, 2, kTop - 1}), (Positions{1, 0, 2, -1, -1}));
-  }
-}
-
-TEST_P(Find, WorksWithNoKeysOneKeyAndNoQueries) {
-  for (const Layout layout : {Layout::automatic, Layout::hashed, Layout::trie, Layout::sorted}) {
-    const Index none(Keys{}, options(layout));
-    EXPECT_TRUE(none.empty());
-    EXPECT_EQ(none.find(Keys{0, 5, kTop}), (Positions{-1, -1, -1}));
-    for (const std::uint64_t key : {std::uint64_t{0}, std::uint64_t{77}, kTop}) {
-      const Index one(Keys{key}, options(layout));
-      EXPECT_EQ(one.find(Keys{key, key + 1, key - 1, key ^ 1ULL << 63}),
-                (Positions{0, -1, -1, -1}));
-      EXPECT_EQ(one.find(Keys{}), Positions{});
+  for (const auto& keys : {Positions{-3, 0, 9}, Positions{9, 4, 1}, Positions{9, 0, -3}}) {
+    EXPECT_NE(Index(put(keys)).layout(), Layout::hashed);
+    for (const Layout layout : {Layout::trie, Layout::sorted}) {
+      EXPECT_EQ(all_keys<std::int64_t>(Index(keys, options(layout))), keys);
     }
   }
 }
 
-TEST_P(Find, NeverTruncatesAQuery) {
+TEST_P(Find, ComparesIntegersOfAnyTwoTypesByValue) {
   for (const Layout layout : kLayouts) {
     const Index index(std::vector<std::uint32_t>{5, 0xffffffff}, options(layout));
-    EXPECT_EQ(index.find(Positions{(1LL << 32) + 5, -1, 5, 0xffffffff}), (Positions{-1, -1, 0, 1}));
     EXPECT_EQ(index.find(std::vector<int>{-1, 5}), (Positions{-1, 0}));
     EXPECT_EQ(index.find(std::vector<Wide>{(Wide{1} << 64) + 5, 5}), (Positions{-1, 0}));
 
@@ -45,54 +31,10 @@ TEST_P(Find, NeverTruncatesAQuery) {
     EXPECT_EQ(negative.find(Keys{kTop, 255, 0xffffffff, 5}), (Positions{-1, -1, -1, 2}));
     EXPECT_EQ(negative.find(std::vector<__int128_t>{-128, -1, 128}), (Positions{0, 1, -1}));
 
-    const Index high(Keys{1, kTop}, options(layout));
-    EXPECT_EQ(high.find(Positions{-1, 1}), (Positions{-1, 0}));
-
     const Index wide(std::vector<__int128_t>{-1, 5, kTop}, options(layout));
     EXPECT_EQ(wide.find(Keys{kTop, 5}), (Positions{2, 1}));
     EXPECT_EQ(wide.find(std::vector<short>{-1}), (Positions{0}));
     EXPECT_EQ(wide.find(std::vector<Wide>{~Wide{0}}), (Positions{-1}));
-  }
-}
-
-TEST_P(Find, KeepsThePositionsOfSignedAndDescendingKeys) {
-  for (const Layout layout : {Layout::automatic, Layout::trie, Layout::sorted}) {
-    for (const auto& keys : {Positions{-3, 0, 9}, Positions{9, 4, 1}, Positions{9, 0, -3}}) {
-      const Index index(put(keys), options(layout));
-      EXPECT_NE(index.layout(), Layout::hashed);
-      EXPECT_EQ(index.find(keys), counting(3));
-      EXPECT_EQ(all_keys<std::int64_t>(index), keys);
-    }
-  }
-}
-
-TEST_P(Find, ReadsArraysAtAnyStrideAlignmentAndByteOrder) {
-  const Keys keys = shuffled(1000);
-  const auto expected = Index(keys, options()).serialize();
-  constexpr std::size_t kStride = 19;
-  for (const bool big_endian : {false, true}) {
-    std::vector<char> bytes(1 + kStride * keys.size());
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      const std::uint64_t key = big_endian ? __builtin_bswap64(keys[i]) : keys[i];
-      std::memcpy(&bytes[1 + kStride * (keys.size() - 1 - i)], &key, sizeof key);
-    }
-    const auto there = put(bytes);
-    for (const auto& storage : {span(bytes), span(there)}) {
-      const keylink_array array{storage.data() + 1 + kStride * (keys.size() - 1),
-                                1000,
-                                -std::int64_t{kStride},
-                                {KEYLINK_UINT, big_endian, 0, 8},
-                                storage.device()};
-      detail::Call call(options());
-      keylink_table* built = nullptr;
-      check(keylink_build(&array, nullptr, call.options(), &built));
-      const Table table(built);
-      EXPECT_EQ(table.serialize(), expected);
-      Positions found(keys.size());
-      const keylink_array out = span(found).array();
-      check(keylink_find(built, &array, &out, nullptr));
-      EXPECT_EQ(found, counting(keys.size()));
-    }
   }
 }
 

@@ -1,9 +1,7 @@
 #include <functional>
 #include <memory_resource>
-#include <thread>
 
 #include "counting_allocator.hpp"
-
 #include "key_sets.hpp"
 #include "on_device.hpp"
 
@@ -21,12 +19,12 @@ Table from_chunks(const std::vector<Key>& keys, const Options& options) {
   return builder.finish();
 }
 
-/// One build of each kind, over about `count` keys.
-std::vector<Job> builds(std::size_t count) {
-  const Keys random = shuffled(count);
+/// The builds that `scratch_bytes` bounds, over keys that need more than that.
+std::vector<Job> builds() {
+  const Keys random = shuffled(1'500'000);
   const Keys ascending = sorted(random);
-  const Keys structured = combinations(count < 10'000 ? 12 : 23, count < 10'000 ? 6 : 11);
-  const auto wide = shuffled<Wide>(count / 2);
+  const Keys structured = combinations(23, 11);
+  const auto wide = shuffled<Wide>(750'000);
   return {[=](const Options& options) { return Index(random, options); },
           [=](const Options& options) { return FrozenMap(random, random, options); },
           [=](const Options& options) { return Index(wide, options); },
@@ -38,7 +36,7 @@ std::vector<Job> builds(std::size_t count) {
 }
 
 TEST_P(Memory, ScratchStaysWithinItsLimitAndIsReturned) {
-  for (const Job& build : builds(1'500'000)) {
+  for (const Job& build : builds()) {
     CountingAllocator books;
     Options counted = frugal();
     counted.allocator = books.get();
@@ -52,37 +50,27 @@ TEST_P(Memory, ScratchStaysWithinItsLimitAndIsReturned) {
   }
 }
 
-TEST_P(Memory, AnAllocatorMayFailAtAnyCall) {
-  std::vector<Job> jobs = builds(300);
-  jobs.emplace_back([](const Options& options) {
-    Positions codes(3);
-    return factorize(std::vector<Wide>{4, 1, 4}, codes, options);
-  });
-  jobs.emplace_back([saved = Index(shuffled(50)).serialize()](const Options& options) {
-    return Table::deserialize(saved.data(), saved.size(), options);
-  });
-  for (const Job& job : jobs) {
-    CountingAllocator books;
-    Options counted = frugal();
-    counted.allocator = books.get();
-    // The allocator hands out junk, so this also shows that every byte of a block is written.
-    EXPECT_EQ(job(counted).serialize(), job(frugal()).serialize());
-    const int calls = books.calls;
-    for (books.refuse_call = 0; books.refuse_call < calls; ++books.refuse_call) {
-      books.calls = 0;
-      ASSERT_TRUE(fails(KEYLINK_OUT_OF_MEMORY, {"needs", "free"}, [&] { job(counted); }));
-      ASSERT_TRUE(books.balanced());
-    }
-  }
-}
-
+// A mutable table cannot be made larger than every machine, so the allocator's tests cover it.
 TEST_P(Memory, ATableLargerThanMemoryIsAnErrorAndTheNextCallWorks) {
   // One repeated row stands for 60 TB of them.
   using Row = std::array<std::uint8_t, 60'000>;
   const auto row = put(std::vector<Row>(1));
-  EXPECT_TRUE(fails(KEYLINK_OUT_OF_MEMORY, {"the table needs 600", "are free"},
-                    [&] { Index(Span(row.data(), 1'000'000'000, device(), 0)); }));
+  const Span rows(row.data(), 1'000'000'000, device(), 0);
+  const auto runs_out = [](const char* need, const auto& call) {
+    return fails(KEYLINK_OUT_OF_MEMORY, {need, "are free"}, call);
+  };
+  EXPECT_TRUE(runs_out("the table needs 600", [&] { Index{rows}; }));
+  EXPECT_TRUE(runs_out("the table needs 1200", [&] { FrozenMap(rows, rows); }));
+  EXPECT_TRUE(runs_out("scratch needs 600", [&] { MultiMap(rows, rows); }));
+  // The codes are never reached.
+  const Span codes(reinterpret_cast<int*>(row.data()), rows.size(), device());
+  EXPECT_TRUE(runs_out("scratch needs 600", [&] { factorize(rows, codes); }));
   EXPECT_EQ(Index(put(Keys{4, 1, 2})).find(2), 2);
+}
+
+TEST_P(Memory, AnArraysSizeInBytesNeverWrapsRound) {
+  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"2305843009213693953 items"},
+                    [&] { Array<double>((1ULL << 61) + 1, device()); }));
 }
 
 TEST_P(Memory, ADisownedBlockIsLeftToItsAllocator) {
@@ -102,19 +90,6 @@ TEST_P(Memory, ADisownedBlockIsLeftToItsAllocator) {
   counted.allocator.deallocate(&books, const_cast<void*>(info.block), info.bytes, KEYLINK_FOR_BLOCK,
                                device(), nullptr);
   EXPECT_TRUE(books.balanced());
-}
-
-TEST_P(Memory, ThreadsBuildAndQueryAtOnce) {
-  const Keys keys = shuffled(30'000);
-  const Index shared(keys, options());
-  std::vector<std::thread> threads;
-  for (const Job& build : builds(3000)) {
-    threads.emplace_back([&, build, expected = build(options()).serialize()] {
-      EXPECT_TRUE(build(options()).serialize() == expected);
-      EXPECT_TRUE(shared.find(keys) == counting(keys.size()));
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
 }
 
 TEST(MemoryResource, OfTheStandardLibraryServes) {

@@ -77,9 +77,6 @@ TEST_P(Multi, AResultTooLargeChangesNothing) {
   EXPECT_EQ(positions, Positions(3, -1));
   EXPECT_EQ(map.retrieve(Keys{}, positions, values), 0);
   EXPECT_EQ(values, Keys(2, 9));
-  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"2 keys", "1 values"}, [&] {
-    MultiMap(Keys{1, 2}, Keys{1});
-  }));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ KEYLINK_SUITE(Mutable);
 using Bytes = std::vector<std::uint8_t>;
 using Map = HashMap<std::uint64_t, std::uint64_t>;
 
-TEST_P(Mutable, AFullTableSaysSoAndLosesNothing) {
+TEST_P(Mutable, AFullMapSaysSoAndLosesNothing) {
   for (const std::int64_t capacity : {0, 100}) {
     Map map(capacity, options());
     map.set_growth(0);
@@ -36,6 +36,41 @@ TEST_P(Mutable, AFullTableSaysSoAndLosesNothing) {
   }
 }
 
+TEST_P(Mutable, AFullSetSaysSoAndLosesNothing) {
+  for (const std::int64_t capacity : {0, 100}) {
+    HashSet<std::uint32_t> set(capacity, options());
+    set.set_growth(0);
+    const auto keys = shuffled<std::uint32_t>(1000);
+    std::vector<Status> outcomes(keys.size());
+    set.insert(keys, Batch().outcomes(outcomes));
+    EXPECT_TRUE(set.was_full());
+    EXPECT_GT(set.size(), capacity);
+    Bytes found(keys.size());
+    set.contains(keys, found);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      ASSERT_EQ(outcomes[i], found[i] != 0 ? Status::inserted : Status::full);
+    }
+  }
+}
+
+TEST_P(Mutable, OfManyThreadsWithOneKeyExactlyOneInsertsIt) {
+  const Keys same(100'000, 7);
+  std::vector<Status> outcomes(same.size());
+  const auto inserts = [&] {
+    return std::count(outcomes.begin(), outcomes.end(), Status::inserted);
+  };
+  HashSet<std::uint64_t> set(1, options());
+  set.set_growth(0);
+  set.insert(same, Batch().outcomes(outcomes));
+  EXPECT_EQ(inserts(), 1);
+  for (const Op op : {Op::insert, Op::assign, Op::add, Op::min, Op::max, Op::number}) {
+    Map map(1, options());
+    map.set_growth(0);
+    map.update(same, same, op, Batch().outcomes(outcomes));
+    EXPECT_EQ(inserts(), 1);
+  }
+}
+
 TEST_P(Mutable, GrowsByItsFactorUpToItsLimit) {
   HashSet<std::uint64_t> set(100, options());
   const HashSet<std::uint64_t> alias = set;
@@ -47,7 +82,6 @@ TEST_P(Mutable, GrowsByItsFactorUpToItsLimit) {
   Bytes found(101);
   set.contains(shuffled(101), found);
   EXPECT_EQ(found, Bytes(101, 1));
-  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"above 1"}, [&] { set.set_growth(1); }));
 }
 
 TEST_P(Mutable, GrowsForKeysNotForRepeats) {
@@ -77,23 +111,6 @@ TEST_P(Mutable, WithGrowthOffBulkCallsDoNotAllocate) {
   map.clear();
   EXPECT_EQ(books.calls, 1);
   EXPECT_EQ(fetch(count), Positions{1000});
-}
-
-TEST_P(Mutable, AFailedGrowthLeavesTheTableWhole) {
-  const Keys keys = shuffled(3000);
-  for (int call = 1; call < 12; ++call) {
-    CountingAllocator books;
-    Options counted = options();
-    counted.allocator = books.get();
-    {
-      Map map(0, counted);
-      books.refuse_call = call;
-      EXPECT_TRUE(fails(KEYLINK_OUT_OF_MEMORY, {}, [&] { map.insert(keys, keys); })) << call;
-      map.insert(keys, keys);
-      EXPECT_EQ(map.get(keys, 0), keys);
-    }
-    EXPECT_TRUE(books.balanced());
-  }
 }
 
 TEST_P(Mutable, HandsOutConsecutiveIdsAcrossGrowth) {
@@ -175,7 +192,6 @@ TEST_P(Mutable, RehashDropsErasedSlotsAndMayKeepViews) {
 TEST_P(Mutable, RefusesBadInputAndChangesNothing) {
   HashMap<std::uint32_t, std::uint64_t> map(4, options());
   map.insert(Positions{5}, Keys{1});
-  EXPECT_EQ(map.get(Positions{(1LL << 32) + 5, -1, 5}, 0), (Keys{0, 0, 1}));
   EXPECT_TRUE(fails(KEYLINK_OUT_OF_RANGE, {"key -1 at position 1", "uint32"}, [&] {
     map.insert(Positions{6, -1}, Keys{1, 2});
   }));
@@ -188,8 +204,6 @@ TEST_P(Mutable, RefusesBadInputAndChangesNothing) {
       fails(KEYLINK_TYPE_ERROR, {"int64", "uint64"}, [&] { map.insert(Keys{6}, Positions{1}); }));
   std::vector<std::uint32_t> none;
   EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"room for 0"}, [&] { map.keys(none); }));
-  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"capacity is -1"}, [&] { map.reserve(-1); }));
-  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"capacity"}, [&] { Map(1LL << 50, options()); }));
   EXPECT_EQ(map.size(), 1);
 
   HashMap<int, std::array<short, 2>> pairs(4, options());

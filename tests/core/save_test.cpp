@@ -7,9 +7,6 @@
 
 #include "sample_tables.hpp"
 
-#include "key_sets.hpp"
-#include "on_device.hpp"
-
 namespace keylink::test {
 namespace {
 
@@ -40,8 +37,7 @@ TEST_P(Save, EveryKindSurvivesAFileABufferAMoveAndALoan) {
   }
 }
 
-// A sample that is new has no file yet: run this once with KEYLINK_WRITE_SAMPLES set, and commit
-// it.
+// For a new sample, run this once with KEYLINK_WRITE_SAMPLES set, and commit the file.
 TEST_P(Save, FilesOfFormat1StillOpen) {
   for (const SampleTable& sample : sample_tables(device())) {
     const std::string file = "tests/data/format1/" + sample.name + ".keylink";
@@ -76,11 +72,31 @@ TEST_P(Save, SaysWhatIsWrongWithAFile) {
   EXPECT_TRUE(fails(KEYLINK_IO_ERROR, {"directory"}, [&] { Table::load(folder); }));
 }
 
+TEST_P(Save, SaysWhatIsWrongWithEveryKind) {
+  for (const SampleTable& sample : sample_tables(Device::cpu())) {
+    SCOPED_TRACE(sample.name);
+    auto saved = sample.table.serialize();
+    const auto load_fails = [&](std::size_t length, const char* phrase) {
+      return fails(KEYLINK_BAD_TABLE, {phrase},
+                   [&] { Table::deserialize(saved.data(), length, options()); });
+    };
+    EXPECT_TRUE(load_fails(saved.size() - 8, "truncated"));
+    saved[300] ^= std::byte{4};
+    EXPECT_TRUE(load_fails(saved.size(), "damaged"));
+    saved[128] = std::byte{99};
+    EXPECT_TRUE(load_fails(saved.size(), "newer format 99"));
+  }
+}
+
 TEST_P(Save, ALoadChecksTheTypes) {
   Index(shuffled(10), options()).save(path);
-  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"keys"}, [&] { Index<std::int64_t>::load(path); }));
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"keys are uint64, not int64"},
+                    [&] { Index<std::int64_t>::load(path); }));
   EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"kind is Index"},
                     [&] { FrozenMap<std::uint64_t, int>::load(path); }));
+  HashMap<int, float>().save(path);
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"values are float32, not int32"},
+                    [&] { HashMap<int, int>::load(path); }));
 }
 
 TEST_P(Save, AFailedSaveLeavesTheOldFileAndNothingElse) {

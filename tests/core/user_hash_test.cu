@@ -1,7 +1,6 @@
-#include "tagged.hpp"
-
+#include "counting_allocator.hpp"
 #include "key_sets.hpp"
-#include "on_device.hpp"
+#include "tagged.hpp"
 
 namespace keylink::test {
 namespace {
@@ -45,6 +44,14 @@ TEST_P(UserHash, ServesMapsAndFactorize) {
   const auto index = factorize<HashId<1>, SameId>(tagged({5, 3, 5, 8, 3, 7}, 0), codes, options());
   EXPECT_EQ(codes, (Positions{0, 1, 0, 2, 1, 3}));
   EXPECT_EQ(index.key_at(3).id, 7U);
+}
+
+TEST_P(UserHash, AnAllocatorMayFailAtAnyCall) {
+  CountingAllocator books;
+  Options counted = options();
+  counted.allocator = books.get();
+  const auto keys = tagged({7, 3, 9}, 0);
+  books.refuse_each([&] { Index<Tagged, HashId<1>, SameId>(keys, counted); });
 }
 
 }  // namespace
