@@ -26,7 +26,7 @@ class Command : public testing::Test {
     std::filesystem::current_path(folder_);
   }
   void TearDown() override {
-    std::filesystem::current_path(home_);
+    std::filesystem::current_path(home);
     std::filesystem::remove_all(folder_);
   }
 
@@ -38,8 +38,12 @@ class Command : public testing::Test {
     return {std::istreambuf_iterator<char>(file), {}};
   }
 
-  static Result run(std::vector<std::string> words, const std::string& input = "") {
-    std::string program = std::filesystem::canonical("/proc/self/exe").parent_path() / COMMAND_PATH;
+  static std::filesystem::path command_path() {
+    return std::filesystem::canonical("/proc/self/exe").parent_path() / COMMAND_PATH;
+  }
+
+  static Result run(std::vector<std::string> words, const std::string& input = "",
+                    std::string program = command_path()) {
     std::vector<char*> argv{program.data()};
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);
@@ -76,7 +80,8 @@ class Command : public testing::Test {
     expect_in(result.err, cause);
   }
 
+  const std::filesystem::path home = std::filesystem::current_path();
+
  private:
-  std::filesystem::path home_ = std::filesystem::current_path();
   std::string folder_ = std::filesystem::temp_directory_path() / "keylink-XXXXXX";
 };

@@ -177,6 +177,36 @@ TEST_F(Command, EmitsDeviceCode) {
   expect_failure({"emit", "--format", "source", "-o", "no/such"}, 1, "no/such: cannot be written");
 }
 
+/// The blocks of a Markdown page that are in this language.
+std::vector<std::string> snippets(std::string_view page, const std::string& language) {
+  const std::string fence = "```" + language + "\n";
+  std::vector<std::string> found;
+  for (auto at = page.find(fence); at != std::string::npos; at = page.find(fence)) {
+    page.remove_prefix(at + fence.size());
+    found.emplace_back(page.substr(0, page.find("```")));
+  }
+  EXPECT_FALSE(found.empty()) << language;
+  return found;
+}
+
+TEST_F(Command, DoesWhatItsPageShows) {
+  write("keys.npy", npy("<u8", "(2,)", bytes_of<std::uint64_t>({7, 42})));
+  keylink::Index(std::vector<std::array<int, 3>>{{1, 2, 3}}).save("voxels.keylink");
+  const auto shell = [](const std::string& script) {
+    const Result result =
+        run({"-ec", "PATH=$0:$PATH\n" + script, command_path().parent_path()}, "", "/bin/sh");
+    EXPECT_EQ(result.status, 0) << script << result.err;
+    return result.out;
+  };
+  const std::string page = read(home / "docs/command.md");
+  for (const std::string& script : snippets(page, "sh")) shell(script);
+  // A console has "$ ", one command, and what that prints.
+  for (const std::string& console : snippets(page, "console")) {
+    const std::size_t end = console.find('\n');
+    EXPECT_EQ(shell(console.substr(2, end - 2)), console.substr(end + 1));
+  }
+}
+
 TEST(Json, KeepsUtf8AndReplacesTheRest) {
   using keylink::cli::json_string;
   EXPECT_EQ(json_string("é€😀"), "\"é€😀\"");
