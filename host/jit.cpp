@@ -49,7 +49,7 @@ lto::Program emit(const char* module, std::int32_t format, const keylink_emit_op
   lto::check_module(name);
   if (format == KEYLINK_FORMAT_BITCODE) return {lto::module_bitcode(name), "", ""};
   const lto::Form form = form_of(format, "format", "LTO-IR, PTX, bitcode, header or source");
-  const int arch = options.arch != 0 ? options.arch : lto::kOldestArch;
+  const int arch = options.arch != 0 ? options.arch : lto::kDefaultArch;
   lto::check_arch(arch);
   auto [bytes, log] =
       lto::compile_module(lto::Nvrtc(text_or(options.nvrtc_path)), name, form, arch);

@@ -23,11 +23,13 @@ Library::Library(const std::string& stem, const std::string& path) : stem_("lib"
               "). It is part of the CUDA toolkit: install that, or give the library's path");
 }
 
-void* Library::symbol(const char* name) const {
-  void* address = dlsym(handle_, name);
+bool Library::has(const std::string& name) const { return dlsym(handle_, name.c_str()) != nullptr; }
+
+void* Library::symbol(const std::string& name) const {
+  void* address = dlsym(handle_, name.c_str());
   if (address == nullptr) {
     throw Error(path_ + " has no function " + name + "; KeyLink needs the " + stem_ +
-                " of CUDA 12.3 or newer");
+                " of CUDA 12 or newer");
   }
   return address;
 }

@@ -23,13 +23,14 @@ class Library {
   Library(const std::string& stem, const std::string& path);
 
   template <class Function>
-  Function* function(const char* name) const {
+  Function* function(const std::string& name) const {
     return reinterpret_cast<Function*>(symbol(name));
   }
+  bool has(const std::string& name) const;
   const std::string& path() const { return path_; }
 
  private:
-  void* symbol(const char* name) const;
+  void* symbol(const std::string& name) const;
 
   std::string stem_;
   std::string path_;
@@ -38,5 +39,5 @@ class Library {
 
 }  // namespace keylink::lto
 
-/// The function of a `Library` that a CUDA header declares as `name`.
-#define KEYLINK_IMPORT(library, name) (library).function<decltype(name)>(#name)
+/// The function that a CUDA header declares as `name`, from a `Library` or a `Linker`.
+#define KEYLINK_IMPORT(owner, name) (owner).function<decltype(name)>(#name)

@@ -17,14 +17,12 @@ void check(nvJitLinkResult result) {
 
 /// `Byte` is what `getter` writes to: void for a cubin, else char.
 template <class Byte = char>
-std::string fetch(const Library& library, nvJitLinkHandle handle, const std::string& getter) {
+std::string fetch(const Linker& linker, nvJitLinkHandle handle, const std::string& getter) {
   std::size_t size = 0;
-  const std::string sizer = getter + "Size";
-  check(library.function<decltype(nvJitLinkGetErrorLogSize)>(sizer.c_str())(handle, &size));
+  check(linker.function<decltype(nvJitLinkGetErrorLogSize)>(getter + "Size")(handle, &size));
   std::string bytes(size, '\0');
   if (size != 0) {
-    check(library.function<nvJitLinkResult(nvJitLinkHandle, Byte*)>(getter.c_str())(handle,
-                                                                                    bytes.data()));
+    check(linker.function<nvJitLinkResult(nvJitLinkHandle, Byte*)>(getter)(handle, bytes.data()));
   }
   return bytes;
 }
@@ -32,8 +30,13 @@ std::string fetch(const Library& library, nvJitLinkHandle handle, const std::str
 }  // namespace
 
 Version Linker::version() const {
+  // Before CUDA 12.3, only the names of the functions tell the version.
+  if (!library_.has("nvJitLinkVersion")) {
+    for (const unsigned minor : {2, 1, 0}) {
+      if (library_.has("__nvJitLinkCreate_12_" + std::to_string(minor))) return {12, minor};
+    }
+  }
   Version version;
-  // The headers of CUDA 12.0 to 12.2 do not declare this function.
   check(library_.function<nvJitLinkResult(unsigned*, unsigned*)>("nvJitLinkVersion")(
       &version.major, &version.minor));
   return version;
@@ -47,33 +50,32 @@ Output Linker::link(const Link& job) const {
   for (const std::string& option : job.options) options.push_back(option.c_str());
 
   nvJitLinkHandle handle = nullptr;
-  auto* destroy = KEYLINK_IMPORT(library_, nvJitLinkDestroy);
-  nvJitLinkResult result = KEYLINK_IMPORT(library_, nvJitLinkCreate)(
+  auto* destroy = KEYLINK_IMPORT(*this, nvJitLinkDestroy);
+  nvJitLinkResult result = KEYLINK_IMPORT(*this, nvJitLinkCreate)(
       &handle, static_cast<std::uint32_t>(options.size()), options.data());
+  // A bad option leaves a handle that has a log, but destroying it crashes nvJitLink 12.0 to 12.3.
   const std::unique_ptr<nvJitLinkHandle, decltype(destroy)> owner(
-      handle != nullptr ? &handle : nullptr, destroy);
+      result == NVJITLINK_SUCCESS ? &handle : nullptr, destroy);
 
   const bool text = job.form == Form::ptx;
   for (const Link::Input& input : job.inputs) {
     if (result != NVJITLINK_SUCCESS) break;
-    result = KEYLINK_IMPORT(library_, nvJitLinkAddData)(
+    result = KEYLINK_IMPORT(*this, nvJitLinkAddData)(
         handle, text ? NVJITLINK_INPUT_PTX : NVJITLINK_INPUT_LTOIR, input.bytes.c_str(),
         input.bytes.size() + (text ? 1 : 0), input.name.c_str());
   }
-  if (result == NVJITLINK_SUCCESS) result = KEYLINK_IMPORT(library_, nvJitLinkComplete)(handle);
+  if (result == NVJITLINK_SUCCESS) result = KEYLINK_IMPORT(*this, nvJitLinkComplete)(handle);
 
   const std::string errors =
-      handle != nullptr ? without_terminator(fetch(library_, handle, "nvJitLinkGetErrorLog")) : "";
+      handle != nullptr ? without_terminator(fetch(*this, handle, "nvJitLinkGetErrorLog")) : "";
   if (result != NVJITLINK_SUCCESS) {
     std::string message = "nvJitLink " + version().text() + " could not link with";
     for (const char* option : options) message.append(" ").append(option);
     throw Error(message + " (status " + std::to_string(result) + "):\n" + errors);
   }
-  const std::string log =
-      errors + without_terminator(fetch(library_, handle, "nvJitLinkGetInfoLog"));
-  if (job.to_ptx)
-    return {without_terminator(fetch(library_, handle, "nvJitLinkGetLinkedPtx")), log};
-  return {fetch<void>(library_, handle, "nvJitLinkGetLinkedCubin"), log};
+  const std::string log = errors + without_terminator(fetch(*this, handle, "nvJitLinkGetInfoLog"));
+  if (job.to_ptx) return {without_terminator(fetch(*this, handle, "nvJitLinkGetLinkedPtx")), log};
+  return {fetch<void>(*this, handle, "nvJitLinkGetLinkedCubin"), log};
 }
 
 }  // namespace keylink::lto

@@ -30,6 +30,12 @@ class Linker {
   /// A failure's message has the log.
   Output link(const Link& job) const;
 
+  /// Before CUDA 12.3, the library has its functions only under names that end in a version.
+  template <class Function>
+  Function* function(const std::string& name) const {
+    return library_.function<Function>(library_.has(name) ? name : "__" + name + "_12_0");
+  }
+
  private:
   Library library_;
 };

@@ -9,7 +9,9 @@
 namespace keylink::lto {
 
 /// The oldest compute capability that KeyLink serves.
-constexpr int kOldestArch = 75;
+constexpr int kOldestArch = 70;
+/// The oldest that CUDA 13 knows, and so the oldest that every NVRTC can compile for.
+constexpr int kDefaultArch = 75;
 
 const std::vector<std::string>& module_names();
 

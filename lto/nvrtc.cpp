@@ -16,10 +16,9 @@ void check(const Library& library, nvrtcResult result) {
 
 std::string fetch(const Library& library, nvrtcProgram program, const std::string& getter) {
   std::size_t size = 0;
-  const std::string sizer = getter + "Size";
-  check(library, library.function<decltype(nvrtcGetPTXSize)>(sizer.c_str())(program, &size));
+  check(library, library.function<decltype(nvrtcGetPTXSize)>(getter + "Size")(program, &size));
   std::string bytes(size, '\0');
-  check(library, library.function<decltype(nvrtcGetPTX)>(getter.c_str())(program, bytes.data()));
+  check(library, library.function<decltype(nvrtcGetPTX)>(getter)(program, bytes.data()));
   return bytes;
 }
 

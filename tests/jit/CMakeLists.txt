@@ -30,7 +30,7 @@ add_library(keylink_old_linker MODULE old_linker.cpp)
 keylink_add_test(jit_test emit_test.cpp compile_test.cpp)
 target_link_libraries(jit_test PRIVATE jit_sources)
 add_dependencies(jit_test keylink_old_linker)
-target_compile_definitions(jit_test PRIVATE
+target_compile_definitions(jit_test PRIVATE CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR}
   OLD_LINKER="$<PATH:RELATIVE_PATH,$<TARGET_FILE:keylink_old_linker>,$<TARGET_FILE_DIR:jit_test>>")
 
 keylink_add_test(jit_answers_test

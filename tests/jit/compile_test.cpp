@@ -67,6 +67,18 @@ TEST(Compile, InlinesSeveralTablesAndWidthsInOneKernel) {
   }
 }
 
+TEST(Compile, ServesVoltaUnderCuda12) {
+  jit::CompileOptions options = options_for("index_32", 70);
+  if (CUDA_MAJOR > 12) {
+    return expect_error([&] { jit::compile(kKernelsText, options); }, KEYLINK_JIT_ERROR,
+                        {"NVRTC", "compute capability 70"});
+  }
+  EXPECT_TRUE(has(jit::emit("hash_64", Format::ptx, {70, ""}), ".target sm_70"));
+  options.modules = jit::modules();
+  options.compiler_options = {"-DCHOSEN=SAMPLE"};
+  EXPECT_TRUE(is_cubin(jit::compile(kKernelsText, options).bytes));
+}
+
 TEST(Compile, LinksAModuleThatIsNamedTwiceOnce) {
   jit::CompileOptions options = two_table_options();
   options.modules.emplace_back("index_32");

@@ -141,9 +141,9 @@ TEST(Emit, RefusesBadArguments) {
   expect_error([] { jit::emit("index_64", Format::cubin); }, KEYLINK_INVALID_ARGUMENT, {"format"});
   expect_error(
       [] {
-        jit::emit("index_64", Format::ptx, {70, ""});
+        jit::emit("index_64", Format::ptx, {62, ""});
       },
-      KEYLINK_INVALID_ARGUMENT, {"70", "75"});
+      KEYLINK_INVALID_ARGUMENT, {"62", "70"});
   expect_error([] { jit::emit("index_64", Format::ptx, {76, ""}); }, KEYLINK_JIT_ERROR, {"76"});
   keylink_code* code = nullptr;
   EXPECT_EQ(keylink_emit(nullptr, KEYLINK_FORMAT_PTX, nullptr, &code), KEYLINK_INVALID_ARGUMENT);
