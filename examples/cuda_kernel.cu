@@ -3,10 +3,9 @@
 #include <cstdint>
 #include <cstdio>
 #include <random>
-#include <stdexcept>
 #include <vector>
 
-#include <keylink/keylink.hpp>
+#include "launch.cuh"
 
 __global__ void look_up(keylink::IndexView<std::uint64_t> index, const std::uint64_t* queries,
                         int count, std::int64_t* positions) {
@@ -14,12 +13,7 @@ __global__ void look_up(keylink::IndexView<std::uint64_t> index, const std::uint
   if (i < count) positions[i] = index.find(queries[i]);  // -1 for a miss
 }
 
-int main() try {
-  if (keylink::gpu_count() == 0) {
-    std::puts("This example needs a GPU, and there is none.");
-    return 0;
-  }
-
+bool look_up_all(const keylink::Options& on_gpu) {
   // The first half of the queries are the keys.
   constexpr int kKeys = 10'000;
   constexpr int kQueries = 2 * kKeys;
@@ -27,18 +21,14 @@ int main() try {
   for (int i = 0; i < kQueries; ++i) queries[i] = std::uint64_t(i) * i * i;
   std::shuffle(queries.begin(), queries.end(), std::mt19937(1));
 
-  keylink::Options options;
-  options.device = keylink::Device::cuda();
-  const keylink::Index<std::uint64_t> index(keylink::host_span(queries.data(), kKeys), options);
+  const keylink::Index<std::uint64_t> index(keylink::host_span(queries.data(), kKeys), on_gpu);
 
-  keylink::Array<std::uint64_t> gpu_queries(kQueries, options.device);
-  keylink::Array<std::int64_t> gpu_positions(kQueries, options.device);
+  keylink::Array<std::uint64_t> gpu_queries(kQueries, on_gpu.device);
+  keylink::Array<std::int64_t> gpu_positions(kQueries, on_gpu.device);
   keylink::copy(queries, gpu_queries);
   look_up<<<(kQueries + 255) / 256, 256>>>(index.view(), gpu_queries.data(), kQueries,
                                            gpu_positions.data());
-  if (const cudaError_t error = cudaGetLastError()) {
-    throw std::runtime_error(cudaGetErrorString(error));
-  }
+  check_launch();
   std::vector<std::int64_t> positions(kQueries);
   keylink::copy(gpu_positions, positions);
 
@@ -46,8 +36,7 @@ int main() try {
   for (int i = 0; i < kQueries; ++i) wrong += positions[i] != (i < kKeys ? i : -1);
   std::printf("%d keys in %zu bytes (%s); %d of %d lookups wrong\n", kKeys, index.nbytes(),
               to_string(index.layout()), wrong, kQueries);
-  return wrong == 0 ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "cuda_kernel: %s\n", error.what());
-  return 1;
+  return wrong == 0;
 }
+
+int main() { return run_on_gpu(look_up_all); }

@@ -3,7 +3,6 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <iostream>
 #include <random>
@@ -12,6 +11,8 @@
 
 #include <keylink/jit.hpp>
 #include <keylink/keylink.hpp>
+
+#include "loaded_code.hpp"
 
 namespace {
 
@@ -25,16 +26,6 @@ extern "C" __global__ void look_up(keylink_view index, const unsigned long long*
 }
 )";
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-int gpu_arch() {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, 0));
-  return 10 * properties.major + properties.minor;
-}
-
 keylink::jit::Code compile(int arch) {
   keylink::jit::CompileOptions options;
   options.arch = arch;
@@ -44,22 +35,14 @@ keylink::jit::Code compile(int arch) {
 
 std::vector<std::int64_t> look_up(const keylink::jit::Code& code, keylink_view view,
                                   const std::vector<std::uint64_t>& queries) {
-  cudaLibrary_t library = nullptr;
-  cudaKernel_t kernel = nullptr;
-  check(cudaLibraryLoadData(&library, code.bytes.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-  check(cudaLibraryGetKernel(&kernel, library, "look_up"));
-
+  const LoadedCode loaded(code.bytes);
   keylink::Array<std::uint64_t> gpu_queries(queries.size(), keylink::Device::cuda());
   keylink::Array<std::int64_t> gpu_positions(queries.size(), keylink::Device::cuda());
   keylink::copy(queries, gpu_queries);
-  auto* in = gpu_queries.data();
-  auto* out = gpu_positions.data();
-  auto count = static_cast<int>(queries.size());
-  std::array<void*, 4> arguments{&view, &in, &out, &count};
-  check(
-      cudaLaunchKernel(kernel, dim3((count + 255) / 256), dim3(256), arguments.data(), 0, nullptr));
-  check(cudaDeviceSynchronize());
-  check(cudaLibraryUnload(library));
+  const auto count = static_cast<int>(queries.size());
+  LoadedCode::launch(loaded.find("look_up"), (count + 255) / 256, 256, view, gpu_queries.data(),
+                     gpu_positions.data(), count);
+  check_cuda(cudaDeviceSynchronize());
 
   std::vector<std::int64_t> positions(queries.size());
   keylink::copy(gpu_positions, positions);
@@ -93,12 +76,10 @@ void run() {
 
 }  // namespace
 
-int main() {
-  try {
-    run();
-    return 0;
-  } catch (const std::exception& error) {
-    std::cerr << "nvrtc_kernel: " << error.what() << '\n';
-    return 1;
-  }
+int main() try {
+  run();
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "nvrtc_kernel: " << error.what() << '\n';
+  return 1;
 }

@@ -4,27 +4,15 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <memory>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
 #include <keylink/jit.hpp>
 
+#include "../loaded_code.hpp"
 #include "basis.hpp"
 #include "kernels.hpp"
-
-inline void check(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
-}
-
-inline cudaDeviceProp first_gpu() {
-  cudaDeviceProp gpu{};
-  check(cudaGetDeviceProperties(&gpu, 0));
-  return gpu;
-}
 
 inline keylink::jit::Code compile_kernels(int sites, int arch) {
   keylink::jit::CompileOptions options;
@@ -40,18 +28,13 @@ class GpuRing {
       : basis_(basis.raw_view()),
         v_(basis.size(), basis.device()),
         w_(basis.size(), basis.device()),
-        total_(1, basis.device()) {
-    const cudaDeviceProp gpu = first_gpu();
-    const keylink::jit::Code code = compile_kernels(sites, 10 * gpu.major + gpu.minor);
-    cudaLibrary_t library = nullptr;
-    check(
-        cudaLibraryLoadData(&library, code.bytes.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-    library_.reset(library);
-
+        total_(1, basis.device()),
+        code_(compile_kernels(sites, gpu_arch()).bytes) {
     const double one = 1;
-    check(cudaMemset(v_.data(), 0, v_.size() * sizeof one));
-    check(cudaMemset(w_.data(), 0, w_.size() * sizeof one));
-    check(cudaMemcpy(v_.data() + basis[neel_state(sites)], &one, sizeof one, cudaMemcpyDefault));
+    check_cuda(cudaMemset(v_.data(), 0, v_.size() * sizeof one));
+    check_cuda(cudaMemset(w_.data(), 0, w_.size() * sizeof one));
+    check_cuda(
+        cudaMemcpy(v_.data() + basis[neel_state(sites)], &one, sizeof one, cudaMemcpyDefault));
   }
 
   double multiply(double beta) { return launch("multiply", basis_, beta); }
@@ -64,23 +47,18 @@ class GpuRing {
   double launch(const char* name, Rest... rest) {
     constexpr unsigned kThreads = 256;
     constexpr unsigned kMaxBlocks = 1 << 16;
-    auto count = static_cast<std::int64_t>(v_.size());
+    const auto count = static_cast<std::int64_t>(v_.size());
     const auto blocks = unsigned(std::min<std::int64_t>(count / kThreads + 1, kMaxBlocks));
-    double* v = v_.data();
-    double* w = w_.data();
     double* total = total_.data();
-    std::array<void*, 4 + sizeof...(rest)> arguments{&count, &v, &w, &total, &rest...};
-
-    cudaKernel_t kernel = nullptr;
     double result = 0;
-    check(cudaLibraryGetKernel(&kernel, library_.get(), name));
-    check(cudaMemset(total, 0, sizeof result));
-    check(cudaLaunchKernel(kernel, blocks, kThreads, arguments.data(), 0, nullptr));
-    check(cudaMemcpy(&result, total, sizeof result, cudaMemcpyDefault));
+    check_cuda(cudaMemset(total, 0, sizeof result));
+    LoadedCode::launch(code_.find(name), blocks, kThreads, count, v_.data(), w_.data(), total,
+                       rest...);
+    check_cuda(cudaMemcpy(&result, total, sizeof result, cudaMemcpyDefault));
     return result;
   }
 
   keylink_view basis_;
   keylink::Array<double> v_, w_, total_;
-  std::unique_ptr<CUlib_st, decltype(&cudaLibraryUnload)> library_{nullptr, &cudaLibraryUnload};
+  LoadedCode code_;
 };

@@ -3,12 +3,23 @@
 #include <thrust/host_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
-#include <cuda/stream_ref>
 
 #include <optional>
 
 #include "key_sets.hpp"
 #include "on_device.hpp"
+
+#if CUDART_VERSION >= 13000
+#include <cuda/stream_ref>
+using StreamRef = cuda::stream_ref;
+#else
+/// CUDA 12 lacks cuda::stream_ref, or has it as an experiment.
+struct StreamRef {
+  StreamRef(cudaStream_t stream) : stream(stream) {}
+  cudaStream_t get() const { return stream; }
+  cudaStream_t stream;
+};
+#endif
 
 namespace keylink::test {
 namespace {
@@ -18,7 +29,7 @@ class Gpu : public testing::Test {
   void SetUp() override {
     if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
     ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-    on_stream.stream = cuda::stream_ref{stream};
+    on_stream.stream = StreamRef{stream};
   }
   ~Gpu() override {
     if (stream != nullptr) cudaStreamDestroy(stream);
@@ -131,13 +142,13 @@ TEST_F(Gpu, AGraphCapturesBulkLookups) {
 
 struct PoolResource {
   int loans = 0;
-  void* take(std::size_t bytes, cuda::stream_ref stream) {
+  void* take(std::size_t bytes, StreamRef stream) {
     void* pointer = nullptr;
     cudaMallocAsync(&pointer, bytes, stream.get());
     ++loans;
     return pointer;
   }
-  void give(void* pointer, cuda::stream_ref stream) {
+  void give(void* pointer, StreamRef stream) {
     cudaFreeAsync(pointer, stream.get());
     --loans;
   }
@@ -145,18 +156,14 @@ struct PoolResource {
 
 /// CCCL's stream-ordered resource up to 3.0, and from 3.1.
 struct OlderResource : PoolResource {
-  void* allocate_async(std::size_t bytes, std::size_t, cuda::stream_ref on) {
-    return take(bytes, on);
-  }
-  void deallocate_async(void* pointer, std::size_t, std::size_t, cuda::stream_ref on) {
+  void* allocate_async(std::size_t bytes, std::size_t, StreamRef on) { return take(bytes, on); }
+  void deallocate_async(void* pointer, std::size_t, std::size_t, StreamRef on) {
     give(pointer, on);
   }
 };
 struct NewerResource : PoolResource {
-  void* allocate(cuda::stream_ref on, std::size_t bytes, std::size_t) { return take(bytes, on); }
-  void deallocate(cuda::stream_ref on, void* pointer, std::size_t, std::size_t) {
-    give(pointer, on);
-  }
+  void* allocate(StreamRef on, std::size_t bytes, std::size_t) { return take(bytes, on); }
+  void deallocate(StreamRef on, void* pointer, std::size_t, std::size_t) { give(pointer, on); }
 };
 
 template <class Resource>

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <array>
 #include <future>
 #include <stdexcept>
 
@@ -11,18 +10,6 @@
 namespace {
 
 namespace jit = keylink::jit;
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-int gpu_arch() {
-  int major = 0;
-  int minor = 0;
-  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
-  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0));
-  return 10 * major + minor;
-}
 
 std::string compile(Route route, const std::string& module, int arch) {
   jit::CompileOptions options =
@@ -53,22 +40,14 @@ std::vector<std::string> images_for(Route route) {
 
 }  // namespace
 
-Runner::Runner(Route route) : route_(route), images_(images_for(route)) {
-  for (const std::string& image : images_) {
-    cudaLibrary_t library = nullptr;
-    check(cudaLibraryLoadData(&library, image.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-    libraries_.emplace_back(library, &cudaLibraryUnload);
-  }
+Runner::Runner(Route route) : route_(route) {
+  for (const std::string& image : images_for(route)) loaded_.emplace_back(image);
 }
 
 void* Runner::find_kernel(const std::string& name) const {
   if (route_ == Route::cpu) return dlsym(RTLD_DEFAULT, name.c_str());
-  for (const auto& library : libraries_) {
-    cudaKernel_t kernel = nullptr;
-    const cudaError_t status = cudaLibraryGetKernel(&kernel, library.get(), name.c_str());
-    if (status == cudaSuccess) return kernel;
-    if (status != cudaErrorSymbolNotFound) check(status);
-    cudaGetLastError();
+  for (const LoadedCode& code : loaded_) {
+    if (CUfunction kernel = code.find(name)) return kernel;
   }
   return nullptr;
 }
@@ -83,7 +62,6 @@ void Runner::launch(const std::string& kernel, keylink_view view, Operation oper
     reinterpret_cast<Kernel*>(function)(view, operation, in, out, count);
     return;
   }
-  std::array<void*, 5> arguments{&view, &operation, &in, &out, &count};
-  check(cudaLaunchKernel(function, dim3(64), dim3(128), arguments.data(), 0, nullptr));
-  check(cudaDeviceSynchronize());
+  LoadedCode::launch(static_cast<CUfunction>(function), 64, 128, view, operation, in, out, count);
+  check_cuda(cudaDeviceSynchronize());
 }

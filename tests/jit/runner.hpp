@@ -1,9 +1,6 @@
 // Runs the kernels of kernels.cuh, in each of the ways that they can reach the lookups.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -11,6 +8,7 @@
 #include <keylink/span.hpp>
 #include <keylink/table.hpp>
 
+#include "../../examples/loaded_code.hpp"
 #include "operation.hpp"
 
 enum class Route { cpu, ltoir, ptx, debug, header, bitcode };
@@ -47,7 +45,6 @@ class Runner {
   void* find_kernel(const std::string& name) const;
 
   Route route_;
-  std::vector<std::string> images_;  // which CUDA may read as late as a kernel's first launch
-  std::vector<std::shared_ptr<CUlib_st>> libraries_;
+  std::vector<LoadedCode> loaded_;
   mutable std::set<std::string> launched_;
 };
