@@ -1,8 +1,7 @@
 // The lookup kernel, compiled by NVRTC and linked with KeyLink's LTO-IR.
-#include <array>
-
 #include <keylink/jit.hpp>
 
+#include "../../examples/loaded_code.hpp"
 #include "lookups.hpp"
 
 namespace bench {
@@ -17,35 +16,25 @@ extern "C" __global__ void find_each(keylink_view index, const KEY* queries, uns
 }
 )";
 
-/// The kernel stays loaded for the life of the process.
-cudaKernel_t load_kernel(int key_bits) {
-  cudaDeviceProp gpu{};
-  check(cudaGetDeviceProperties(&gpu, 0));
+LoadedCode load_kernel(int key_bits) {
   const std::string bits = std::to_string(key_bits);
   keylink::jit::CompileOptions options;
-  options.arch = 10 * gpu.major + gpu.minor;
+  options.arch = gpu_arch();
   options.modules = {"index_" + bits};
   options.compiler_options = {key_bits == 32 ? "-DKEY=unsigned" : "-DKEY=size_t",
                               "-DFIND=keylink_index_find_u" + bits,
                               "-DTHREADS=" + std::to_string(kThreads)};
-  const keylink::jit::Code code = keylink::jit::compile(kSource, options);
-  cudaLibrary_t library = nullptr;
-  check(cudaLibraryLoadData(&library, code.bytes.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-  cudaKernel_t kernel = nullptr;
-  check(cudaLibraryGetKernel(&kernel, library, "find_each"));
-  return kernel;
+  return LoadedCode(keylink::jit::compile(kSource, options).bytes);
 }
 
 }  // namespace
 
 template <class Key>
 double linked_rate(const keylink_view& index, const Queries<Key>& queries) {
-  static cudaKernel_t kernel = load_kernel(8 * sizeof(Key));
+  static const LoadedCode kCode = load_kernel(8 * sizeof(Key));
+  CUfunction kernel = kCode.find("find_each");
   return checked_rate("the linked kernel", queries.expected, [&](void* results) {
-    keylink_view view = index;
-    const Key* keys = queries.keys.data();
-    std::array<void*, 3> arguments{&view, &keys, &results};
-    check(cudaLaunchKernel(kernel, kQueries / kThreads, kThreads, arguments.data(), 0, nullptr));
+    LoadedCode::launch(kernel, kQueries / kThreads, kThreads, index, queries.keys.data(), results);
   });
 }
 

@@ -5,10 +5,14 @@
 #include <keylink/keylink.h>
 
 #include <cstdint>
+#include <fstream>
+#include <iterator>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "../../../examples/loaded_code.hpp"
 
 namespace julia {
 
@@ -69,25 +73,22 @@ struct Table {
 /// Sets output[i] from input[i], for i below count.
 class Kernel {
  public:
-  Kernel(const std::string& folder, const std::string& name) {
-    const std::string path = folder + "/" + name + ".cubin";
-    cudaLibrary_t library = nullptr;
-    const cudaError_t error =
-        cudaLibraryLoadFromFile(&library, path.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0);
-    if (error != cudaSuccess) throw std::runtime_error(path + ": " + cudaGetErrorString(error));
-    library_.reset(library);
-    check(cudaLibraryGetKernel(&kernel_, library, "entry"));
-  }
+  Kernel(const std::string& folder, const std::string& name)
+      : code_(read(folder + "/" + name + ".cubin")), kernel_(code_.find("entry")) {}
 
   void operator()(void* output, const void* input, u64 count, keylink_view view) const {
-    void* arguments[] = {&output, &input, &count, &view};
-    check(cudaLaunchKernel(static_cast<const void*>(kernel_), dim3(blocks_for(count)),
-                           dim3(kThreads), arguments, 0, nullptr));
+    LoadedCode::launch(kernel_, blocks_for(count), kThreads, output, input, count, view);
   }
 
  private:
-  std::unique_ptr<CUlib_st, cudaError_t (*)(cudaLibrary_t)> library_{nullptr, cudaLibraryUnload};
-  cudaKernel_t kernel_ = nullptr;
+  static std::string read(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw std::runtime_error("cannot read " + path);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  LoadedCode code_;
+  CUfunction kernel_;
 };
 
 }  // namespace julia
