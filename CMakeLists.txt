@@ -3,12 +3,27 @@ cmake_minimum_required(VERSION 3.24)
 file(STRINGS host/include/keylink/keylink.h version_line REGEX "define KEYLINK_VERSION")
 string(REGEX MATCH "[0-9.]+" keylink_version "${version_line}")
 
-# Code for sm_75 runs on every newer GPU, since the driver compiles its PTX.
+# The driver compiles the PTX of the first architecture for GPUs that are newer than the others.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(default_architectures ON)
   set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
 endif()
 
 project(keylink VERSION ${keylink_version} LANGUAGES C CXX CUDA)
+
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "KeyLink needs CUDA 12 or newer, but ${CMAKE_CUDA_COMPILER} is version "
+    "${CMAKE_CUDA_COMPILER_VERSION}. Set CUDACXX to a newer nvcc, and use a new build folder.")
+endif()
+# CUDA 13 dropped sm_70, whose code also runs on sm_75.
+if(default_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+  set(CMAKE_CUDA_ARCHITECTURES 70 80-real 90-real)
+endif()
+# A project that enables CUDA 12 before it adds KeyLink has sm_52, unless it chooses.
+if(CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)[1-6][0-9](-|;|$)")
+  message(FATAL_ERROR "KeyLink needs compute capability 7.0 or newer, but "
+    "CMAKE_CUDA_ARCHITECTURES is ${CMAKE_CUDA_ARCHITECTURES}. Set it to 70 or more.")
+endif()
 
 option(KEYLINK_BUILD_TOOLS "Build the keylink command" ${PROJECT_IS_TOP_LEVEL})
 option(KEYLINK_BUILD_PYTHON "Build the Python package's CPU lookups" ${PROJECT_IS_TOP_LEVEL})
@@ -39,8 +54,12 @@ if(KEYLINK_SANITIZE)
   endforeach()
 endif()
 
+# KeyLink.jl looks in lib, also where the system prefers lib64.
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries are installed, under the prefix")
+endif()
 include(GNUInstallDirs)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_subdirectory(device)
@@ -62,4 +81,18 @@ endif()
 if(KEYLINK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+# The rest of an install, and the target `package`, which makes an archive of it.
+if(PROJECT_IS_TOP_LEVEL)
+  install(FILES README.md TYPE DOC)
+  install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY host/julia/ DESTINATION ${CMAKE_INSTALL_DATADIR}/keylink/KeyLink.jl
+    FILES_MATCHING PATTERN "*.jl" PATTERN Project.toml)
+
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME
+    keylink-${PROJECT_VERSION}-cuda${CUDAToolkit_VERSION_MAJOR}-linux-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
 endif()

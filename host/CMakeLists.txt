@@ -9,8 +9,9 @@ target_include_directories(keylink PUBLIC
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_dirs)
 target_include_directories(keylink SYSTEM PRIVATE ${cccl_dirs})
 target_compile_features(keylink PUBLIC cxx_std_17)
+# nvcc's host compiler need not be the C++ compiler, so it gets the OpenMP option that all know.
 target_compile_options(keylink PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${OpenMP_CXX_FLAGS},-fno-strict-aliasing>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=-fopenmp,-fno-strict-aliasing>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing>")
 
 # With the runtime linked in and hidden, the library loads with no driver and beside any other CUDA.

@@ -23,8 +23,10 @@ add_library(keylink_lto STATIC
 target_include_directories(keylink_lto PRIVATE .)
 target_include_directories(keylink_lto SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(keylink_lto PRIVATE keylink::device ${CMAKE_DL_LIBS})
+set(KEYLINK_CUDA_LIBRARIES ${CUDAToolkit_LIBRARY_DIR} CACHE PATH
+  "Where the library looks for NVRTC and nvJitLink when the loader does not find them")
 set_source_files_properties(library.cpp PROPERTIES COMPILE_DEFINITIONS
-  "KEYLINK_CUDA_MAJOR=\"${CUDAToolkit_VERSION_MAJOR}\";KEYLINK_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
+  "KEYLINK_CUDA_MAJOR=\"${CUDAToolkit_VERSION_MAJOR}\";KEYLINK_CUDA_LIBRARIES=\"${KEYLINK_CUDA_LIBRARIES}\"")
 set_target_properties(keylink_lto PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden)

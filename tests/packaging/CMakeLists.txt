@@ -1,7 +1,8 @@
-# Builds a user's project against an install, and with KeyLink's source as a part of it.
+# Builds a user's project against the binary archive, and with KeyLink's source as a part of it.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+add_test(NAME archive COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/archive.sh
+  ${CMAKE_CPACK_COMMAND} ${PROJECT_BINARY_DIR} ${prefix} ${CMAKE_CXX_COMPILER})
+set_tests_properties(archive PROPERTIES FIXTURES_SETUP installed)
 
 function(keylink_add_consumer name)
   add_test(NAME ${name} COMMAND ${CMAKE_CTEST_COMMAND}
