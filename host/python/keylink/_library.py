@@ -17,8 +17,9 @@ from ._structs import (
     CType,
 )
 
-PATH = Path(os.environ.get("KEYLINK_LIBRARY") or Path(__file__).with_name("libkeylink.so"))
-lib = CDLL(str(PATH.absolute()))
+_BUNDLED = Path(__file__).with_name("libkeylink.so")
+PATH = Path(os.environ.get("KEYLINK_LIBRARY") or _BUNDLED).absolute()
+lib = CDLL(str(PATH))
 
 
 class TableFullError(RuntimeError):

@@ -153,8 +153,9 @@ class Table:
         """The view for a kernel that this thread launches."""
         return self._view_on(current_gpu())
 
-    def _cpu_view_address(self) -> int:
-        return ctypes.addressof(self._view_on(CPU))
+    def _cpu_view(self) -> tuple[int, Handle]:
+        """The address of the view for compiled code, and what owns the table's memory."""
+        return ctypes.addressof(self._view_on(CPU)), self._handle
 
     @functools.cached_property
     def _numba_type_(self) -> Any:

@@ -19,19 +19,29 @@ class Target(NamedTuple):
     require_keys: Callable[["Code"], None]  # fails unless key_at works
     # Makes available the functions for one type of table, if the target has such.
     link_typed: Callable[["Code", Export], TypedModule | None] = lambda code, export: None
+    # Whether a table is (view, owner), where the owner counts references as an array's does.
+    has_owners: bool = False
 
 
 class Code:
     """One method call on one table."""
 
     def __init__(
-        self, target: Target, context: Any, builder: Any, table: TableType, view: Any
+        self, target: Target, context: Any, builder: Any, table: TableType, value: Any
     ) -> None:
         self.target = target
         self.context = context
         self.builder = builder
         self.table = table
-        self.view = view
+        self.view, self.owner = (
+            cgutils.unpack_tuple(builder, value) if target.has_owners else (value, None)
+        )
+
+    def table_of(self, view: Any, owner: Any) -> Any:
+        """Another table of this type."""
+        if not self.target.has_owners:
+            return view
+        return cgutils.make_anonymous_struct(self.builder, [view, owner])
 
     def call(self, operation: str, export: Export, result: Any, *arguments: Any) -> Any:
         kind, typed = self.table.exports, self.target.link_typed(self, export)

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from llvmlite import binding, ir
-from numba.core import cgutils, imputils
+from llvmlite import binding
+from numba.core import cgutils, imputils, types
+from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
 from numba.core.typing import templates
-from numba.extending import NativeValue, models, register_model, unbox
+from numba.extending import NativeValue, box, models, register_model, unbox
 
 from .._library import PATH
 from . import methods
 from .code import INT, Code, Target
-from .table_type import TableType
+from .table_type import VIEW, TableType
 
 
 def _fail(code: Code, error: type[Exception], message: str) -> None:
@@ -20,27 +21,39 @@ def _fail(code: Code, error: type[Exception], message: str) -> None:
 
 def _require_keys(code: Code) -> None:
     """The export traps without them, which here would end the process."""
-    view = code.spill(code.view)
-    signature = ir.FunctionType(INT, [view.type])
-    has_keys = cgutils.get_or_insert_function(code.builder.module, signature, "keylink_has_keys")
-    kept = code.builder.icmp_signed("!=", code.builder.call(has_keys, [view]), INT(0))
+    kept = code.is_set(code.call_linked("has_keys", INT))
     code.require(kept, ValueError, "key_at on a hashed table needs keep_keys")
 
 
+class _Model(models.StructModel):  # type: ignore[misc]
+    """The owner keeps the memory for a generator, or for an array that a function returns."""
+
+    def __init__(self, manager: Any, table: TableType) -> None:
+        members = [("view", VIEW), ("owner", types.MemInfoPointer(types.voidptr))]
+        super().__init__(manager, table, members)
+
+
 def _unbox(table: TableType, table_object: Any, c: Any) -> Any:
-    address = c.pyapi.call_method(table_object, "_cpu_view_address")
-    failed = cgutils.is_null(c.builder, address)
-    view = cgutils.alloca_once(c.builder, c.context.get_value_type(table))
-    with c.builder.if_then(c.builder.not_(failed)):
-        pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), view.type)
-        c.builder.store(c.builder.load(pointer), view)
-        c.pyapi.decref(address)
-    return NativeValue(c.builder.load(view), is_error=failed)
+    builder, python = c.builder, c.pyapi
+    pair = python.call_method(table_object, "_cpu_view")
+    failed = cgutils.is_null(builder, pair)
+    native = cgutils.create_struct_proxy(table)(c.context, builder)
+    with builder.if_then(builder.not_(failed)):
+        address = python.long_as_voidptr(python.tuple_getitem(pair, 0))
+        native.view = builder.load(builder.bitcast(address, native.view.type.as_pointer()))
+        native.owner = python.nrt_meminfo_new_from_pyobject(address, python.tuple_getitem(pair, 1))
+        python.decref(pair)
+    return NativeValue(native._getvalue(), is_error=failed)
+
+
+def _refuse_box(table: TableType, value: Any, c: Any) -> None:
+    raise TypingError(f"compiled code cannot return its {table} to Python")
 
 
 def install() -> None:
-    binding.load_library_permanently(str(PATH.absolute().with_name("libkeylink_scalar.so")))
-    register_model(TableType)(models.EnumModel)
+    binding.load_library_permanently(str(PATH.with_name("libkeylink_scalar.so")))
+    register_model(TableType)(_Model)
     unbox(TableType)(_unbox)
-    target = Target(lambda code, module: None, _fail, _require_keys)
+    box(TableType)(_refuse_box)
+    target = Target(lambda code, module: None, _fail, _require_keys, has_owners=True)
     methods.install(target, cpu_target, templates, imputils)

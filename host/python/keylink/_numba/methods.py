@@ -92,8 +92,8 @@ def _install_typing(templates: Any, registry: Any) -> None:
 def _install_lowering(target: Target, registry: Any) -> None:
     for name in _ATTRIBUTES:
 
-        def read(context: Any, builder: Any, table: TableType, view: Any, name: str = name) -> Any:
-            return _resolve(name, table)[1](Code(target, context, builder, table, view))
+        def read(context: Any, builder: Any, table: TableType, value: Any, name: str = name) -> Any:
+            return _resolve(name, table)[1](Code(target, context, builder, table, value))
 
         registry.lower_getattr(TableType, name)(read)
 
@@ -101,7 +101,10 @@ def _install_lowering(target: Target, registry: Any) -> None:
 
         def lower(context: Any, builder: Any, signature: Any, values: Any, name: Any = name) -> Any:
             code = Code(target, context, builder, signature.args[0], values[0])
-            return _resolve(name, *signature.args)[1](code, *values[1:])
+            result = _resolve(name, *signature.args)[1](code, *values[1:])
+            if target.has_owners:
+                context.nrt.incref(builder, signature.return_type, result)
+            return result
 
         key = name if callable(name) else (TableType, name)
         registry.lower(key, TableType, types.VarArg(types.Any))(lower)

@@ -47,6 +47,8 @@ def equal_range(table: TableType, key: Any) -> Typed:
         array.strides = cgutils.pack_array(builder, list(map(WORD, strides)))
         array.itemsize = WORD(item.dtype.itemsize)
         array.nitems = builder.mul(length, WORD(max(item.lanes, 1)))
+        if code.owner is not None:
+            array.meminfo = code.owner
         return array._getvalue()
 
     return result, generate

@@ -71,7 +71,7 @@ def placed_at(table: TableType, memory: Any) -> Typed:
         code.require(aligned, ValueError, f"the memory is not aligned to {_ALIGNMENT} bytes")
         placed = code.slot(code.view.type)
         _call(code, "place", ir.VoidType(), code.address(array.data), code.address(placed))
-        return builder.load(placed)
+        return code.table_of(builder.load(placed), array.meminfo)
 
     return table, generate
 
