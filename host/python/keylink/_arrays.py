@@ -9,7 +9,7 @@ import numpy as np
 from . import _integers
 from ._devices import CPU, Device, stream_handle, synchronize
 from ._frameworks import NUMPY, Framework, framework_of
-from ._item_types import DType, ItemType, to_c
+from ._item_types import DType, ItemType, require_same_record, to_c
 from ._memory import Memory
 from ._structs import CArray
 
@@ -58,9 +58,11 @@ def _stride(memory: Memory, item: ItemType) -> int | None:
     return axes[-1][1] if axes else item.nbytes
 
 
-def _items(memory: Memory, rows: bool, what: str) -> Items | None:
+def _items(memory: Memory, wanted: ItemType, what: str) -> Items | None:
+    require_same_record(memory.dtype, wanted.dtype, what)
+    rows = wanted.lanes > 0
     if rows and memory.shape[-1:] in ((), (0,)):
-        raise ValueError(f"{what} have shape {memory.shape}, but their last axis must hold a row")
+        raise ValueError(f"{what}: the shape is {memory.shape}, but its last axis must hold a row")
     item = ItemType(memory.dtype, memory.shape[-1] if rows else 0)
     stride = _stride(memory, item)
     if stride is None:
@@ -90,38 +92,39 @@ class Call:
                 self._wait_on = memory.device
         return memory
 
-    def read(self, array: Any, rows: bool, what: str) -> Items:
-        items = _items(self._memory(array), rows, what)
+    def read(self, array: Any, item: ItemType, what: str) -> Items:
+        """Reads an array of any shape. The C library decides whether its numbers suit `item`."""
+        items = _items(self._memory(array), item, what)
         if items is None:
-            items = _items(self._memory(_framework(array).packed(array), True), rows, what)
+            items = _items(self._memory(_framework(array).packed(array), True), item, what)
         assert items is not None
         return items
 
     def read_column(self, array: Any, what: str) -> Items:
         """Reads keys or values: a list of scalars, or of rows."""
-        shape = self._memory(array).shape
-        if len(shape) not in (1, 2):
-            raise ValueError(f"{what} have shape {shape}, but must have one axis, or two for rows")
-        return self.read(array, len(shape) == 2, what)
+        memory = self._memory(array)
+        if len(memory.shape) not in (1, 2):
+            raise ValueError(
+                f"{what} have shape {memory.shape}, but must have one axis, or two for rows"
+            )
+        return self.read(array, ItemType(memory.dtype, len(memory.shape) - 1), what)
 
     def output(
-        self, out: Any, item_shape: tuple[int, ...], what: str, shape: tuple[int, ...] | None = None
+        self, out: Any, item: ItemType, what: str, shape: tuple[int, ...] | None = None
     ) -> Items:
         """Describes the caller's array for results. With no `shape`, it is a list of any length."""
         if not _framework(out).writable(out):
             raise ValueError(f"{what} is read-only")
-        return self._output(out, item_shape, what, shape)
+        return self._output(out, item, what, shape)
 
-    def _output(
-        self, out: Any, item_shape: tuple[int, ...], what: str, shape: tuple[int, ...] | None
-    ) -> Items:
+    def _output(self, out: Any, item: ItemType, what: str, shape: tuple[int, ...] | None) -> Items:
         memory = self._memory(out)
-        wanted = ((memory.shape[:1] or (1,)) if shape is None else shape) + item_shape
+        wanted = ((memory.shape[:1] or (1,)) if shape is None else shape) + item.shape
         if memory.shape != wanted:
             raise ValueError(
                 f"{what} has shape {memory.shape}, but the results have shape {wanted}"
             )
-        items = _items(memory, item_shape != (), "the results")
+        items = _items(memory, item, what)
         if items is None:
             raise ValueError(f"{what} is not evenly spaced; pass a contiguous array")
         return items
@@ -131,9 +134,9 @@ class Call:
     ) -> tuple[Any, Items]:
         """`out`, or a new array beside `like`, with its description."""
         if out is not None:
-            return out, self.output(out, item.shape, "out", shape)
+            return out, self.output(out, item, "out", shape)
         out = _framework(like).empty(like, shape + item.shape, item.dtype)
-        return out, self._output(out, item.shape, "out", shape)
+        return out, self._output(out, item, "out", shape)
 
     def lists(
         self,
@@ -150,7 +153,7 @@ class Call:
         if not isinstance(out, tuple | list) or len(out) != len(types):
             raise TypeError(f"out must be a tuple of {len(types)} arrays")
         pairs = zip(out, types, strict=True)
-        return out, [self.output(array, item.shape, "out") for array, item in pairs]
+        return out, [self.output(array, item, "out") for array, item in pairs]
 
     def finish(self) -> None:
         if self._wait_on is not None:

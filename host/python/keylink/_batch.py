@@ -4,7 +4,8 @@ import ctypes
 from typing import Any, TypedDict
 
 from ._arrays import Call, Items, as_array
-from ._item_types import ItemType
+from ._item_types import FLAG, ItemType
+from ._options import require_known
 from ._structs import CBatch
 
 
@@ -20,18 +21,17 @@ class Batch(Call):
     """`others` are the call's further arrays, which may decide its stream."""
 
     def __init__(self, keys: Any, key: ItemType, options: BatchOptions, *others: Any) -> None:
-        for name in options.keys() - BatchOptions.__annotations__.keys():
-            raise TypeError(f"there is no option {name!r}; try mask, outcomes, stream")
+        require_known(options, BatchOptions)
         mask, outcomes = options.get("mask"), options.get("outcomes")
         mask = None if mask is None else as_array(mask, "the mask's items")
         super().__init__(options.get("stream"), keys, mask, outcomes, *others)
         self.c = CBatch(ctypes.sizeof(CBatch), stream=self.stream)
         self._held: list[Items] = []
-        self.shape = self.attach("keys", self.read(keys, key.lanes > 0, "the keys")).shape
+        self.shape = self.attach("keys", self.read(keys, key, "the keys")).shape
         if mask is not None:
-            self._attach_beside("mask", self.read(mask, False, "the mask's items"))
+            self._attach_beside("mask", self.read(mask, FLAG, "the mask's items"))
         if outcomes is not None:
-            self.attach("outcomes", self.output(outcomes, (), "outcomes", self.shape))
+            self.attach("outcomes", self.output(outcomes, FLAG, "outcomes", self.shape))
 
     def attach(self, field: str, items: Items) -> Items:
         self._held.append(items)
@@ -45,11 +45,11 @@ class Batch(Call):
 
     def attach_values(self, values: Any, value: ItemType) -> None:
         """A single value serves every key."""
-        items = self.read(values, value.lanes > 0, "the values")
+        items = self.read(values, value, "the values")
         if items.shape == ():
             items.c.count, items.c.stride = self.c.keys.contents.count, 0
             items = items._replace(shape=self.shape)
         self._attach_beside("values", items)
 
     def attach_results(self, out: Any, value: ItemType) -> None:
-        self.attach("results", self.output(out, value.shape, "out", self.shape))
+        self.attach("results", self.output(out, value, "out", self.shape))

@@ -1,12 +1,11 @@
 from typing import Any, Unpack
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from ._arrays import Call, as_array
 from ._handle import Handle
 from ._index import Index
-from ._item_types import ItemType, to_c
+from ._item_types import parse_type, to_c
 from ._library import lib
 from ._options import Job, Options
 from ._table import wrap
@@ -19,7 +18,7 @@ class IndexBuilder:
     """
 
     def __init__(self, key_dtype: DTypeLike, **options: Unpack[Options]) -> None:
-        self._key = ItemType(np.dtype(key_dtype))
+        self._key = parse_type(key_dtype, "the keys")
         self._job = Job(options)
         self._handle = Handle(lib.keylink_builder_destroy)
         lib.keylink_builder_create(to_c(self._key), self._job.c, self._handle.pointer)

@@ -41,7 +41,7 @@ class DistinctCounter(Table, kind=(6, "counter")):
     def add(self, keys: Any, *, stream: Any = None) -> None:
         keys = as_queries(keys, self._key, "the keys")
         call = Call(stream, keys)
-        items = call.read(keys, self._key.lanes > 0, "the keys")
+        items = call.read(keys, self._key, "the keys")
         lib.keylink_counter_add(self._handle.pointer, items.c, call.stream)
         call.finish()
 

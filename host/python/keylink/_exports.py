@@ -20,4 +20,4 @@ def integer_export(bits: int, signed: bool) -> Export:
 
 def may_have_wrapped(query: str, key: str) -> bool:
     """Whether a query of this type is probably an unsigned key that arithmetic made signed."""
-    return query == "int64" and key == "uint64"
+    return query == "int64" and key in ("uint64", "uint128", "int128")

@@ -1,10 +1,9 @@
 from typing import Any, Unpack
 
-from ._arrays import Call, as_array
-from ._keyed_table import KeyedTable, job_for, native
+from ._arrays import as_array
+from ._keyed_table import KeyedTable, build
 from ._library import lib
 from ._options import Options
-from ._table import create
 from ._values import Map, as_values
 
 
@@ -16,9 +15,4 @@ class FrozenMap(KeyedTable, Map, kind=(2, "map")):
 
     def __init__(self, keys: Any, values: Any, **options: Unpack[Options]) -> None:
         keys, values = as_array(keys, "the keys"), as_values(values)
-        call = Call(options.get("stream"), keys, values)
-        key_items = call.read_column(keys, "the keys")
-        value_items = call.read_column(values, "the values")
-        job = job_for(call, key_items, options)
-        handle = create(job, lib.keylink_build, key_items.c, value_items.c)
-        self._adopt(handle, (native(key_items), native(value_items)))
+        self._adopt(*build(lib.keylink_build, keys, values, options))

@@ -1,9 +1,10 @@
 from typing import Any, Unpack
 
 from ._arrays import Call, as_array
-from ._keyed_table import POSITION, KeyedTable, job_for, native
+from ._item_types import POSITION
+from ._keyed_table import KeyedTable, build
 from ._library import lib
-from ._options import Options
+from ._options import Job, Options
 from ._table import create, wrap
 
 
@@ -14,11 +15,7 @@ class Index(KeyedTable, kind=(1, "index")):
     """
 
     def __init__(self, keys: Any, **options: Unpack[Options]) -> None:
-        keys = as_array(keys, "the keys")
-        call = Call(options.get("stream"), keys)
-        items = call.read_column(keys, "the keys")
-        handle = create(job_for(call, items, options), lib.keylink_build, items.c, None)
-        self._adopt(handle, (native(items), None))
+        self._adopt(*build(lib.keylink_build, as_array(keys, "the keys"), None, options))
 
     def find(self, queries: Any, *, out: Any = None, stream: Any = None) -> Any:
         """Each query's position, or -1. They are int64, unless `out` has 32-bit integers."""
@@ -40,5 +37,6 @@ def factorize(keys: Any, *, out: Any = None, **options: Unpack[Options]) -> tupl
     call = Call(options.get("stream"), keys, out)
     items = call.read_column(keys, "the keys")
     out, codes = call.results(keys, items.shape, POSITION, out)
-    handle = create(job_for(call, items, options), lib.keylink_factorize, items.c, codes.c)
-    return out, wrap(handle, (native(items), None))
+    job = Job({**options, "stream": call.stream}, items.type)
+    handle = create(job, lib.keylink_factorize, items.c, codes.c)
+    return out, wrap(handle, (items.type.native, None))

@@ -43,9 +43,24 @@ class ItemType(NamedTuple):
     def is_integer(self) -> bool:
         return self.lanes == 0 and self.kind in "iu"
 
+    @property
+    def native(self) -> "ItemType":
+        return ItemType(self.dtype.newbyteorder("="), self.lanes)
+
     def __str__(self) -> str:
         name = {uint128: "uint128", int128: "int128"}.get(self.dtype, str(self.dtype))
         return f"{name}[{self.lanes}]" if self.lanes else name
+
+
+POSITION = ItemType(np.dtype(np.int64))
+FLAG = ItemType(np.dtype(np.bool_))
+
+
+def require_same_record(given: DType, wanted: DType, what: str) -> None:
+    """The C library checks numbers, but knows only the size of a record, string or date."""
+    unknown = wanted.kind == "V" and wanted.names is None  # as a loaded table's type is
+    if ItemType(wanted).kind not in _KINDS and not unknown and given != wanted:
+        raise TypeError(f"{what}: the type is {ItemType(given)}, but the table has {wanted}")
 
 
 def parse_type(dtype: DTypeLike, what: str) -> ItemType:
@@ -55,7 +70,7 @@ def parse_type(dtype: DTypeLike, what: str) -> ItemType:
     parsed = np.dtype(dtype)
     if parsed.ndim > 1 or 0 in parsed.shape:
         raise TypeError(f"{what} have shape {parsed.shape}, but a row has one axis, with items")
-    return ItemType(parsed.base.newbyteorder("="), *parsed.shape)
+    return ItemType(parsed.base, *parsed.shape).native
 
 
 @functools.cache

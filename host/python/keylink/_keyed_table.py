@@ -1,25 +1,28 @@
 """What the immutable tables share."""
 
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from ._arrays import Call, Items, as_array
-from ._item_types import ItemType
+from ._arrays import Call, as_array
+from ._handle import Handle
+from ._item_types import POSITION
 from ._library import lib
 from ._options import Job, Options
 from ._searchable import Searchable, unwrap
 from ._structs import LAYOUTS
-
-POSITION = ItemType(np.dtype(np.int64))
-
-
-def native(items: Items) -> ItemType:
-    return ItemType(items.type.dtype.newbyteorder("="), items.type.lanes)
+from ._table import ItemTypes, create
 
 
-def job_for(call: Call, keys: Items, options: Options) -> Job:
-    return Job({**options, "stream": call.stream}, keys.type)
+def build(
+    function: Callable[..., None], keys: Any, values: Any, options: Options
+) -> tuple[Handle, ItemTypes]:
+    """Runs a C function of the keys and the values, which may be None."""
+    call = Call(options.get("stream"), keys, values)
+    key_items = call.read_column(keys, "the keys")
+    value_items = None if values is None else call.read_column(values, "the values")
+    job = Job({**options, "stream": call.stream}, key_items.type)
+    handle = create(job, function, key_items.c, value_items and value_items.c)
+    return handle, (key_items.type.native, value_items.type.native if value_items else None)
 
 
 class KeyedTable(Searchable):
@@ -48,7 +51,7 @@ class KeyedTable(Searchable):
     def key_at(self, positions: Any, *, out: Any = None, stream: Any = None) -> Any:
         """The key at each position. A hashed table needs `keep_keys`. This call waits."""
         array = as_array(positions, "the positions")
-        keys = self._run(lib.keylink_key_at, array, False, self._key, out, stream)
+        keys = self._run(lib.keylink_key_at, array, POSITION, self._key, out, stream)
         return unwrap(keys, out)
 
     def _summary(self) -> str:

@@ -1,14 +1,15 @@
 import ctypes
+import functools
 from collections.abc import Sequence
 from typing import Any, Unpack
 
 from ._arrays import Call, Items, as_array
-from ._keyed_table import POSITION, KeyedTable, job_for, native
+from ._item_types import FLAG, POSITION
+from ._keyed_table import KeyedTable, build
 from ._library import lib
 from ._options import Options
-from ._searchable import FOUND, as_keys, as_queries
+from ._searchable import as_keys, as_queries
 from ._structs import CMatches
-from ._table import create
 from ._values import Valued, as_values, one_value, typed_values
 
 
@@ -16,23 +17,19 @@ class MultiMap(KeyedTable, Valued, kind=(5, "multimap")):
     """A table from each of `keys`, which may repeat, to all its values in input order."""
 
     def __init__(self, keys: Any, values: Any, **options: Unpack[Options]) -> None:
-        self._build(None, as_array(keys, "the keys"), as_values(values), options)
+        keys, values = as_array(keys, "the keys"), as_values(values)
+        fresh = functools.partial(lib.keylink_multimap_build, None)
+        self._adopt(*build(fresh, keys, values, options))
 
     def extend(self, keys: Any, values: Any, **options: Unpack[Options]) -> None:
         """Rebuilds the table with further pairs after those it has."""
         if options.get("device") is not None:
             raise TypeError("extend keeps the table's device; move it with to()")
         keys, values = as_keys(keys, self._key, "the keys"), typed_values(values, self._value)
-        self._build(self._handle.pointer, keys, values, options)
-
-    def _build(self, base: Any, keys: Any, values: Any, options: Options) -> None:
-        call = Call(options.get("stream"), keys, values)
-        key_items = call.read_column(keys, "the keys")
-        value_items = call.read_column(values, "the values")
-        job = job_for(call, key_items, options)
-        handle = create(job, lib.keylink_multimap_build, base, key_items.c, value_items.c)
-        given = native(key_items), native(value_items)
-        self._adopt(handle, given if base is None else (self._key, self._value))
+        extended = functools.partial(lib.keylink_multimap_build, self._handle.pointer)
+        handle, (key, value) = build(extended, keys, values, options)
+        self._require_types(key, value)
+        self._adopt(handle, (self._key, self._value))
 
     def __len__(self) -> int:
         """The number of pairs."""
@@ -51,7 +48,7 @@ class MultiMap(KeyedTable, Valued, kind=(5, "multimap")):
         """The room that `retrieve` needs, or with `outer`, `retrieve_outer`."""
         queries = as_queries(queries, self._key)
         call = Call(stream, queries)
-        inputs = call.read(queries, self._key.lanes > 0, "the queries")
+        inputs = call.read(queries, self._key, "the queries")
         return self._match(call, inputs, (), b"" if outer else None)
 
     def retrieve(self, queries: Any, *, out: Any = None, stream: Any = None) -> tuple[Any, ...]:
@@ -71,8 +68,8 @@ class MultiMap(KeyedTable, Valued, kind=(5, "multimap")):
     def _retrieve(self, queries: Any, miss: bytes | None, out: Any, stream: Any) -> tuple[Any, ...]:
         queries = as_queries(queries, self._key)
         call = Call(stream, queries, *(out if isinstance(out, tuple | list) else ()))
-        inputs = call.read(queries, self._key.lanes > 0, "the queries")
-        types = [POSITION, self._value] + ([] if miss is None else [FOUND])
+        inputs = call.read(queries, self._key, "the queries")
+        types = [POSITION, self._value] + ([] if miss is None else [FLAG])
         arrays, items = call.lists(queries, types, lambda: self._match(call, inputs, (), miss), out)
         count = self._match(call, inputs, items, miss)
         return tuple(array[:count] for array in arrays)

@@ -10,7 +10,7 @@ import numpy as np
 from ._arrays import Call
 from ._batch import Batch, BatchOptions
 from ._integers import amount
-from ._item_types import ItemType, to_c
+from ._item_types import POSITION, ItemType, to_c
 from ._library import lib
 from ._options import Job, Options
 from ._searchable import Searchable, as_keys, as_queries
@@ -103,11 +103,12 @@ class MutableTable(Searchable):
         """
         batch = self._batch(queries, options, positions, values, count)
         if values is not None:
-            shape = self._value.shape if self._value else ()
-            batch.attach("results", batch.output(values, shape, "values"))
-        packed = None if positions is None else batch.output(positions, (), "positions")
+            if self._value is None:
+                raise TypeError("a HashSet has no values")
+            batch.attach("results", batch.output(values, self._value, "values"))
+        packed = None if positions is None else batch.output(positions, POSITION, "positions")
         hits = np.zeros(1, np.int64) if count is None else count
-        total = batch.output(hits, (), "count", None if hits.shape else ())
+        total = batch.output(hits, POSITION, "count", None if hits.shape else ())
         self._apply(lib.keylink_compact, batch, packed and packed.c, total.c)
         return int(hits[0]) if count is None else count
 

@@ -4,17 +4,18 @@ import ctypes
 import operator
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
 from typing import Any, Literal, TypedDict
 
 from ._devices import parse_device, stream_handle
+from ._integers import amount
 from ._item_types import ItemType, padding_mask
 from ._structs import LAYOUTS, MAX_LEVELS, COptions, Progress
 
 
 class Options(TypedDict, total=False):
-    """The keyword arguments of `Index`, `FrozenMap`, `factorize` and `IndexBuilder`."""
+    """The keyword arguments of the calls that build an immutable table."""
 
     layout: Literal["auto", "hashed", "trie", "sorted"]
     device: Any
@@ -26,14 +27,16 @@ class Options(TypedDict, total=False):
     progress: Callable[[int, int], object] | None
 
 
+def require_known(options: Mapping[str, object], declared: type) -> None:
+    for name in options.keys() - declared.__annotations__.keys():
+        raise TypeError(f"there is no option {name!r}; try {', '.join(declared.__annotations__)}")
+
+
 class Job:
     """Holds the C options, and runs calls that an exception in Python can cancel."""
 
     def __init__(self, options: Options, key_type: ItemType | None = None) -> None:
-        for name in options.keys() - Options.__annotations__.keys():
-            raise TypeError(
-                f"there is no option {name!r}; try {', '.join(Options.__annotations__)}"
-            )
+        require_known(options, Options)
         self.c = c = COptions(ctypes.sizeof(COptions))
         layout = options.get("layout", "auto")
         if layout not in LAYOUTS:
@@ -45,10 +48,8 @@ class Job:
             c.stream = stream_handle(options["stream"])
         c.keep_keys = bool(options.get("keep_keys"))
         c.assume_present = bool(options.get("assume_present"))
-        c.scratch_bytes = scratch = operator.index(options.get("scratch_bytes", 0))
-        if c.scratch_bytes != scratch:
-            raise ValueError(f"scratch_bytes is {scratch}, which is not a number of bytes")
-        strides = tuple(options.get("strides", ()))
+        c.scratch_bytes = amount(options.get("scratch_bytes", 0), "scratch_bytes")
+        strides = tuple(map(operator.index, options.get("strides", ())))
         if len(strides) > MAX_LEVELS or not all(0 < stride < 256 for stride in strides):
             raise ValueError(f"the strides {strides} are not up to {MAX_LEVELS} numbers of bits")
         c.strides = strides

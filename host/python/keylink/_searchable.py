@@ -1,28 +1,27 @@
 """Bulk lookups, for every table that has keys."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any
 
 import numpy as np
 
 from . import _integers
 from ._arrays import Call, as_array, is_array
-from ._item_types import ItemType
+from ._item_types import FLAG, ItemType
 from ._library import lib
 from ._table import Table
-
-FOUND = ItemType(np.dtype(np.bool_))
 
 
 def as_keys(keys: Any, key: ItemType, what: str) -> Any:
     """An array as it is, or Python's integers as an array of `key`, which must hold them."""
     if is_array(keys):
         return as_array(keys, what)
+    if isinstance(keys, Sized) and len(keys) == 0:
+        return np.empty((0, *key.shape), key.dtype)
     if key.kind not in "iu":
         raise TypeError(f"the table's keys are {key}, so {what} must be arrays of that type")
-    array = _integers.as_array(keys, what, key.dtype)
-    return array.reshape(0, *key.shape) if array.shape == (0,) else array
+    return _integers.as_array(keys, what, key.dtype)
 
 
 def as_queries(queries: Any, key: ItemType, what: str = "the queries") -> Any:
@@ -35,7 +34,7 @@ class Searchable(Table):
 
     def contains(self, queries: Any, *, out: Any = None, stream: Any = None) -> Any:
         """Whether each query is a key."""
-        return self._look_up(lib.keylink_contains, queries, FOUND, False, out, stream)
+        return self._look_up(lib.keylink_contains, queries, FLAG, False, out, stream)
 
     def __contains__(self, key: Any) -> bool:
         return bool(self.contains(self._single(key)))
@@ -58,13 +57,13 @@ class Searchable(Table):
         self,
         function: Callable[..., None],
         array: Any,
-        rows: bool,
+        given: ItemType,
         result: ItemType,
         out: Any,
         stream: Any,
     ) -> Any:
         call = Call(stream, array, out)
-        inputs = call.read(array, rows, "the queries")
+        inputs = call.read(array, given, "the queries")
         out, outputs = call.results(array, inputs.shape, result, out)
         function(self._handle.pointer, inputs.c, outputs.c, call.stream)
         call.finish()
@@ -80,7 +79,7 @@ class Searchable(Table):
         stream: Any,
     ) -> Any:
         array, too_wide = self._queries(queries)
-        results = self._run(function, array, self._key.lanes > 0, result, out, stream)
+        results = self._run(function, array, self._key, result, out, stream)
         if too_wide is not None:
             results[too_wide] = miss
         return unwrap(results, out)

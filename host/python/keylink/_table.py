@@ -12,7 +12,7 @@ import numpy as np
 
 from ._devices import CPU, Device, current_gpu
 from ._handle import Handle
-from ._item_types import DType, ItemType, from_c
+from ._item_types import DType, ItemType, from_c, require_same_record
 from ._library import c_path, lib
 from ._options import Job
 from ._structs import FLAGS_WORD, SIZES_WORD, CInfo, View
@@ -139,7 +139,13 @@ class Table:
         """The handle of a table to merge into this one."""
         if not isinstance(other, Table) or other._kind != self._kind:
             raise TypeError(f"cannot merge a {type(other).__name__} into a {type(self).__name__}")
+        self._require_types(other._key, other._value)
         return other._handle.pointer
+
+    def _require_types(self, key: ItemType, value: ItemType | None) -> None:
+        require_same_record(key.dtype, self._key.dtype, "the keys")
+        if value and self._value:
+            require_same_record(value.dtype, self._value.dtype, "the values")
 
     def _view_on(self, device: Device) -> "ctypes.Array[ctypes.c_uint64]":
         if self._device != device:

@@ -22,14 +22,21 @@ def as_values(values: Any) -> Any:
     return as_array(values, "the values")
 
 
-def one_value(default: Any, item: ItemType) -> NDArray[Any]:
-    value = np.zeros(item.shape, item.dtype)
+def _converted(values: Any, item: ItemType, what: str) -> NDArray[Any]:
     if item.kind in "iu":
-        value[...] = _integers.as_array(default, "the default", item.dtype)
-    elif default is None:
+        return _integers.as_array(values, what, item.dtype)
+    if item.kind in "fcb" and np.asarray(values).dtype.kind not in "biuf" + item.kind:
+        raise TypeError(f"{what}: {item} cannot hold {np.asarray(values).dtype}")
+    return np.array(values, item.dtype)
+
+
+def one_value(default: Any, item: ItemType) -> NDArray[Any]:
+    """0 stands for zeros of any type."""
+    if default is None:
         raise TypeError(f"the default is None, but must be a {item}")
-    elif not (isinstance(default, int) and default == 0):
-        value[...] = default
+    value = np.zeros(item.shape, item.dtype)
+    if not (isinstance(default, int) and default == 0):
+        value[...] = _converted(default, item, "the default")
     return value
 
 
@@ -37,12 +44,7 @@ def typed_values(values: Any, item: ItemType) -> Any:
     """An array as it is, or Python's numbers as an array of `item`."""
     if is_array(values):
         return as_array(values, "the values")
-    if item.kind in "iu":
-        array = _integers.as_array(values, "the values", item.dtype)
-    elif item.kind in "fc" and np.asarray(values).dtype.kind not in "biuf" + item.kind:
-        raise TypeError(f"the values must be numbers that {item} can hold")
-    else:
-        array = np.array(values, item.dtype)
+    array = _converted(values, item, "the values")
     return array.reshape(0, *item.shape) if array.shape == (0,) else array
 
 

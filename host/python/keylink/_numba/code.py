@@ -33,9 +33,8 @@ class Code:
         self.context = context
         self.builder = builder
         self.table = table
-        self.view, self.owner = (
-            cgutils.unpack_tuple(builder, value) if target.has_owners else (value, None)
-        )
+        self.view = builder.extract_value(value, 0) if target.has_owners else value
+        self.owner = builder.extract_value(value, 1) if target.has_owners else None
 
     def table_of(self, view: Any, owner: Any) -> Any:
         """Another table of this type."""

@@ -9,11 +9,14 @@ from numba.core.errors import TypingError
 from numba.np.numpy_support import from_dtype
 
 from .._exports import ROW, Export, integer_export, may_have_wrapped
-from .._item_types import ItemType
+from .._item_types import ItemType, int128, uint128
 from .code import INT, WORD, Code
 from .table_type import TableType
 
 Pack = Callable[[Code, Any], list[Any]]
+
+# Whether an item of an array of 128-bit integers is signed, by its type.
+_WIDE = {from_dtype(uint128): False, from_dtype(int128): True}
 
 
 def numba_type(item: ItemType) -> Any:
@@ -39,11 +42,14 @@ def query(table: TableType, given: Any) -> tuple[Export, Pack]:
         return ROW, _row(key, given) if key.lanes else _record(key, given)
     if key.nbytes == 16 and isinstance(given, types.BaseTuple) and len(given) == 2:
         return _pair(key, given)
+    if given in _WIDE:
+        return _wide(_WIDE[given])
     require_integer(given, f"the query of {table}")
     if may_have_wrapped(given.name, str(key)):
+        pair = ", or pass (low, high)" if key.nbytes == 16 else ""
         raise TypingError(
             f"the query of {table} is int64, which would miss keys from 2**63. Numba makes int64 "
-            "of a mix of signed and unsigned integers; cast the query with numba.uint64(query)"
+            f"of a mix of signed and unsigned integers; cast it with numba.uint64(query){pair}"
         )
     export = integer_export(given.bitwidth, given.signed)
     passed = types.Integer.from_bitwidth(int(export.width), given.signed)
@@ -60,6 +66,14 @@ def _pair(key: ItemType, given: Any) -> tuple[Export, Pack]:
         require_integer(word, "a word of the query")
     export = integer_export(128, key.kind == "i")
     return export, lambda code, value: _cast_each(code, value, given, types.uint64)
+
+
+def _wide(signed: bool) -> tuple[Export, Pack]:
+    def pack(code: Code, value: Any) -> list[Any]:
+        words = code.builder.bitcast(value, WORD.as_pointer())
+        return [code.builder.load(code.builder.gep(words, [INT(i)]), align=1) for i in (0, 1)]
+
+    return integer_export(128, signed), pack
 
 
 def _record(key: ItemType, given: Any) -> Pack:

@@ -23,11 +23,11 @@ class TableType(types.EnumMember):  # type: ignore[misc]
         self.kind, self.exports = table._kind, table._exports
         self.key_type: ItemType = table._key
         self.value_type: ItemType | None = table._value
-        key, value = table._key, table._value
         self.constants = tuple(
             (word, mask, table._view[word] & mask) for word, mask in table._typed_bits.items()
         )
-        self.name = f"{type(table).__name__}[{key}" + (f", {value}]" if value else "]")
+        held = ", ".join(str(item) for item in (table._key, table._value) if item)
+        self.name = f"{type(table).__name__}[{held}]"
 
     @property
     def key(self) -> Any:
