@@ -1,9 +1,12 @@
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import keylink
+
+pytest.register_assert_rewrite("compiling", "kinds", "samples")
 
 # numba-cuda 0.30 needs this name, which NumPy 2.5 removed.
 np.row_stack = np.vstack  # type: ignore[attr-defined, unused-ignore]
@@ -18,3 +21,10 @@ def pytest_runtest_setup(item):
 @pytest.fixture(params=["cpu", pytest.param("cuda:0", marks=pytest.mark.gpu)])
 def device(request):
     return request.param
+
+
+@pytest.fixture
+def pretend_sm_90(monkeypatch):
+    """Numba asks the card what to compile a device function or a kernel for."""
+    card = SimpleNamespace(compute_capability=(9, 0))
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: card)

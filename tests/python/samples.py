@@ -1,4 +1,4 @@
-"""Keys for every layout and width, and a way to run scripts."""
+"""Keys for every layout and width, and small tools that several tests share."""
 
 import os
 import subprocess
@@ -25,11 +25,27 @@ def wide(numbers, dtype=keylink.uint128):
     return np.array([(number % 2**64, number >> 64) for number in numbers], dtype)
 
 
-def run_python(*arguments):
-    paths = [str(Path(keylink.__file__).parents[1]), str(ROOT / "examples/python")]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
+def run_python(*arguments, **variables):
+    paths = [Path(keylink.__file__).parents[1], ROOT / "examples/python", ROOT / "tests/python"]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, paths)), **variables}
     command = [sys.executable, *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def run_function(function, *arguments, **variables):
+    """Calls a test module's function in a new process, which must end quietly."""
+    call = f"from {function.__module__} import {function.__name__} as run; kept = run(*{arguments})"
+    ended = run_python("-c", call, **variables)
+    assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def write_late(cupy, target, source):
+    """Queues a copy behind about 50 ms of work, on the current stream."""
+    code = """extern "C" __global__ void copy(int* to, const int* from) {
+      for (long long start = clock64(); clock64() - start < 100000000;) {}
+      to[threadIdx.x] = from[threadIdx.x];
+    }"""
+    cupy.RawKernel(code, "copy")((1,), (source.size,), (target, source))
 
 
 def as_dict(table):

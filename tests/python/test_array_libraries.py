@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import keylink
-from samples import run_python
+from samples import write_late
 
 KEYS = np.array([7, 3, 9, 4], np.int32)
 QUERIES = np.array([[3, 5, 7], [4, 9, 0]], np.int32)
@@ -74,15 +74,6 @@ def test_jax_arrays_are_not_written():
         keylink.Index(KEYS).find(queries, out=queries)
 
 
-def write_late(cupy, target, source):
-    """Queues a copy behind about 50 ms of work, on the current stream."""
-    code = """extern "C" __global__ void copy(int* to, const int* from) {
-      for (long long start = clock64(); clock64() - start < 100000000;) {}
-      to[threadIdx.x] = from[threadIdx.x];
-    }"""
-    cupy.RawKernel(code, "copy")((1,), (source.size,), (target, source))
-
-
 @pytest.mark.gpu
 @pytest.mark.parametrize("on_another_stream", [False, True])
 def test_calls_wait_for_the_stream_that_makes_their_input(on_another_stream):
@@ -128,8 +119,3 @@ def test_a_torch_graph_captures_a_lookup():
     queries.copy_(torch.as_tensor(QUERIES))
     graph.replay()
     assert out.tolist() == POSITIONS
-
-
-def test_a_global_table_exits_quietly(device):
-    ended = run_python("-c", f"import keylink; index = keylink.Index([1], device='{device}')")
-    assert (ended.returncode, ended.stderr) == (0, "")

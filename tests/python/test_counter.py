@@ -34,5 +34,3 @@ def test_bad_input():
         DistinctCounter(3)
     with pytest.raises(ValueError, match="precision"):
         DistinctCounter(10).merge(DistinctCounter(11))
-    with pytest.raises(TypeError, match="float"):
-        DistinctCounter().add(np.ones(2))

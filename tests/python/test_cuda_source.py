@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from cuda.core import Device, LaunchConfig, Program, ProgramOptions, launch
+from cuda.core import Device, LaunchConfig, launch
 
 import keylink
+from compiling import compile_source
 
 SOURCE = """
 extern "C" __global__ void by_value(keylink::FrozenMapView<long long, double> map, double* out) {
@@ -24,13 +25,8 @@ extern "C" __global__ void fill_by_pointer(const keylink::HashSetView<int>* set)
 """
 
 
-def compile_source(arch):
-    options = ProgramOptions(std="c++17", arch=f"sm_{arch}")
-    return Program(keylink.cuda.header() + SOURCE, "c++", options).compile("cubin")
-
-
 def test_the_header_compiles():
-    assert b"by_pointer" in compile_source(90).code
+    assert b"by_pointer" in compile_source(SOURCE, 90).code
 
 
 def test_emit():
@@ -58,7 +54,7 @@ def test_a_cuda_core_kernel():
     cupy = pytest.importorskip("cupy")
     card = Device()
     card.set_current()
-    kernel = compile_source(card.arch).get_kernel("by_pointer")
+    kernel = compile_source(SOURCE, card.arch).get_kernel("by_pointer")
     index, out = keylink.Index([2, 0], device="cuda"), cupy.empty(3, np.int64)
     stream = card.create_stream()
     launch(stream, LaunchConfig(grid=1, block=3), kernel, keylink.cuda.pointer(index), out.data.ptr)
@@ -84,7 +80,10 @@ def test_a_cupy_kernel_writes_to_tables():
 def test_a_pointer_follows_growth():
     card = Device()
     card.set_current()
-    kernel, stream = compile_source(card.arch).get_kernel("fill_by_pointer"), card.create_stream()
+    kernel, stream = (
+        compile_source(SOURCE, card.arch).get_kernel("fill_by_pointer"),
+        card.create_stream(),
+    )
     table = keylink.HashSet("int32", device="cuda")
     for count in (4, 500):
         table.reserve(count)

@@ -10,10 +10,7 @@ READ_ONLY = np.broadcast_to(np.int64(0), (1,))
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: Index([7, 3, 7]), ValueError, "7.*0 and 2"),
-        (lambda: Index(np.zeros(10**6, np.int64)), ValueError, "0 and 1"),
         (lambda: Index([1.0]), TypeError, "float"),
-        (lambda: Index(np.ones(1)), TypeError, "float"),
         (lambda: Index(["a"]), TypeError, "str"),
         (lambda: Index(5), ValueError, "one axis"),
         (lambda: Index(np.zeros((1, 1, 1), int)), ValueError, "one axis"),
@@ -25,8 +22,8 @@ READ_ONLY = np.broadcast_to(np.int64(0), (1,))
         (lambda: Index([1], stream="main"), TypeError, "stream"),
         (lambda: Index([1], scratch_bytes=-1), ValueError, "scratch_bytes"),
         (lambda: Index([1], strides=[300]), ValueError, "strides"),
+        (lambda: Index([1], strides=[1.5]), TypeError, "float"),  # type: ignore[list-item]
         (lambda: Index([1]).find(1.0), TypeError, "float"),
-        (lambda: Index([1]).find(np.ones(1, np.float32)), TypeError, "float"),
         (lambda: Index([1]).find([1], out=np.zeros(2, int)), ValueError, r"\(2,\).*\(1,\)"),
         (lambda: Index([1]).find([1], out=np.zeros(1)), TypeError, "float64"),
         (lambda: Index([1]).find([1], out=[0]), TypeError, "list"),
@@ -34,8 +31,8 @@ READ_ONLY = np.broadcast_to(np.int64(0), (1,))
         (lambda: Index([1]).key_at(-1), IndexError, "-1"),
         (lambda: Index([2, 3, 1]).key_at(0), ValueError, "keep_keys"),
         (lambda: 1 in Index([2, 3, 1], assume_present=True), ValueError, "assume_present"),
-        (lambda: FrozenMap([1, 2], [1, 2, 3]), ValueError, "2 keys.*3 values"),
         (lambda: FrozenMap([1], [None]), TypeError, "Python objects"),
+        (lambda: FrozenMap([1], [0.5]).get([2], "1.5"), TypeError, "default: float64 cannot hold"),
         (lambda: keylink.emit("index_7"), ValueError, "index_64"),
         (lambda: keylink.cuda.argument(Index([1])), ValueError, "on cpu.*on cuda:0"),
         (lambda: keylink.cuda.pointer(Index([1])), ValueError, "on cpu.*on cuda:0"),

@@ -7,6 +7,7 @@ import pytest
 
 import keylink
 from keylink import FULL, INSERTED, PRESENT, HashMap, HashSet
+from kinds import assert_finds
 from samples import as_dict
 
 COMBINE: dict[str, Any] = {
@@ -52,12 +53,8 @@ def test_lookups_in_place_and_compacted(device):
     queries, out, found = [7, 2**32 + 5, -1, 5], np.full(4, -1), np.zeros(4, bool)
     table.find(queries, out, outcomes=found)
     assert (out.tolist(), found.tolist()) == ([10, -1, -1, 20], [True, False, False, True])
-    assert table.contains([1, 1, 5, 1], out=found, mask=[False, True, True, True]).tolist() == [
-        1,
-        0,
-        1,
-        0,
-    ]
+    table.contains([1, 1, 5, 1], out=found, mask=[False, True, True, True])
+    assert found.tolist() == [True, False, True, False]
     assert (table[5], 7 in table, 2**200 in table) == (20, True, False)
     positions, values = np.zeros(2, np.int32), np.zeros(2, np.int64)
     assert table.compact(queries, positions, values) == 2
@@ -76,21 +73,28 @@ def test_numbering_starts_again_after_clear(device):
         assert table.size() == 0
 
 
-def test_a_full_table_loses_nothing(device):
-    table, outcomes = HashSet("int64", 8, device=device), np.zeros(500, np.uint8)
+@pytest.mark.parametrize("capacity", [0, 8])
+@pytest.mark.parametrize("kind", ["HashSet", "HashMap"])
+def test_a_full_table_loses_nothing(device, kind, capacity):
+    keys, outcomes = np.arange(500), np.zeros(500, np.uint8)
+    columns = (keys, keys) if kind == "HashMap" else (keys,)
+    table = getattr(keylink, kind)(*(each.dtype for each in columns), capacity, device=device)
     table.set_growth(0)
-    table.insert(np.arange(500), outcomes=outcomes)
-    assert (set(outcomes.tolist()), table.was_full(), 900 in table) == (
-        {INSERTED, FULL},
-        True,
-        False,
-    )
+    table.insert(*columns, outcomes=outcomes)
     stored = outcomes == INSERTED
-    assert sorted(table.keys()) == np.flatnonzero(stored).tolist()
+    assert (set(outcomes.tolist()), table.was_full()) == ({INSERTED, FULL}, True)
+    assert_finds(table, [*keys, 900], [*np.where(stored, keys, -1), -1])
     table.reserve(500)
-    table.insert(np.arange(500), outcomes=outcomes)
+    table.insert(*columns, outcomes=outcomes)
     assert np.array_equal(outcomes, np.where(stored, PRESENT, INSERTED))
     assert (table.capacity, table.was_full()) == (500, False)
+
+
+def test_one_of_many_equal_keys_is_inserted(device):
+    keys, outcomes = np.full(100_000, -1), np.zeros((2, 100_000), np.uint8)
+    HashSet("int64", device=device).insert(keys, outcomes=outcomes[0])
+    HashMap("int64", "int64", device=device).add(keys, 1, outcomes=outcomes[1])
+    assert [np.bincount(each).tolist() for each in outcomes] == [[1, 99_999]] * 2
 
 
 def test_growth_stops_at_its_limit(device):
@@ -127,18 +131,9 @@ def test_freezing_saving_and_moving(device, tmp_path):
     assert repr(keys).startswith("<keylink.HashSet: int8 keys, capacity")
 
 
-def test_padding_never_decides_equality(device):
-    dtype = np.dtype([("a", "u1"), ("b", "u4")], align=True)
-    raw = np.array([[1, 2], [0xFF01, 2], [2, 2]], np.uint32)
-    table = HashSet(dtype, device=device)
-    table.insert(raw.view(dtype)[:, 0])
-    assert sorted(table.keys().tolist()) == [(1, 2), (2, 2)]
-
-
 @pytest.mark.parametrize(
     ("misuse", "error", "message"),
     [
-        (lambda t: HashSet("float32"), TypeError, "float"),
         (lambda t: HashSet((np.int64, 3)), TypeError, "at most 16 bytes"),
         (lambda t: HashMap("int32", "int8"), TypeError, "4 or 8 bytes"),
         (lambda t: HashSet("int32", -1), ValueError, "capacity is -1"),
@@ -153,6 +148,7 @@ def test_padding_never_decides_equality(device):
         (lambda t: t.contains([1], mask=[True]), TypeError, "needs out"),
         (lambda t: t.keys(out=np.zeros(0, np.int32)), ValueError, "room for 0"),
         (lambda t: t.merge(HashSet("int32")), TypeError, "HashSet into a HashMap"),
+        (lambda t: HashSet("int32").compact([1], None, np.zeros(1)), TypeError, "no values"),
         (lambda t: t.merge(t, "sum"), ValueError, "rule is 'sum'"),
         (lambda t: t.set_growth(0.5), ValueError, "factor"),
         (lambda t: t[1], KeyError, "1"),

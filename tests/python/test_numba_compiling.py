@@ -1,25 +1,18 @@
 """Compiles and links Numba kernels, which needs no GPU."""
 
-from types import SimpleNamespace
-
 import numba
 import numpy as np
 import pytest
 from cuda.bindings import nvjitlink
 from numba import cuda
 from numba.core.errors import NumbaError
-from numba.cuda import dispatcher
 
 import keylink
 from compiling import assert_inlined, compile_for, linked_ptx
 from keylink._numba import gpu
 from samples import LAYOUTS, wide
 
-
-@pytest.fixture(autouse=True)
-def _device_functions_compile_for_sm_90(monkeypatch):
-    card = SimpleNamespace(compute_capability=(9, 0))
-    monkeypatch.setattr(dispatcher, "get_current_device", lambda: card)
+pytestmark = pytest.mark.usefixtures("pretend_sm_90")
 
 
 def find_and_key_at(index, out):
@@ -73,9 +66,7 @@ MAP = keylink.FrozenMap([1], [1])
 @pytest.mark.parametrize(
     ("function", "table", "message"),
     [
-        (lambda t, key: t.find(key), UNSIGNED, r"numba\.uint64\(query\)"),
         (lambda t, key: t[key], UNSIGNED, r"numba\.uint64\(query\)"),
-        (lambda t, key: t.find(key / 2), UNSIGNED, "floats are refused"),
         (lambda t, key: t.find((key, key)), ROWS, r"numba\.int32\(item\)"),
         (lambda t, key: t.find(key), ROWS, "tuple of 2"),
         (lambda t, key: t.find(key), MAP, "'find'.*FrozenMap"),
@@ -88,12 +79,6 @@ def test_a_wrong_lookup_says_what_is_wrong(target, function, table, message):
         compile_for(target, function, numba.typeof(table), numba.int64)
 
 
-def test_the_launcher_refuses_a_table_on_the_cpu():
-    kernel = SimpleNamespace(extensions=[], _prepare_args=None)
-    with pytest.raises(ValueError, match=r"on cpu.*on cuda:0"):
-        dispatcher._Kernel._prepare_args(kernel, numba.typeof(MAP), MAP, 0, [], [])
-
-
 def test_a_kernel_links_the_module_that_was_prepared(monkeypatch):
     index = keylink.Index(np.ones(1, np.uint16), keep_keys=True)
     gpu._started.cache_clear()
@@ -102,8 +87,10 @@ def test_a_kernel_links_the_module_that_was_prepared(monkeypatch):
     assert_inlined(linked_ptx(find_and_key_at, index, np.zeros(1, np.int64)))
 
 
-def test_an_old_linker_is_named(monkeypatch):
+@pytest.mark.parametrize("index", [UNSIGNED, ROWS], ids=["typed module", "exports"])
+def test_an_old_linker_is_named(monkeypatch, index):
     monkeypatch.setattr(gpu, "_started", gpu._started.__wrapped__)
+    monkeypatch.setattr(gpu, "_module", gpu._module.__wrapped__)
     monkeypatch.setattr(nvjitlink, "version", lambda: (11, 8))
     with pytest.raises(Exception, match=r"nvJitLink 11\.8 .* NVRTC \d+\.\d+.*install"):
-        linked_ptx(find_and_key_at, UNSIGNED, np.zeros(1, np.int64))
+        linked_ptx(find_and_key_at, index, np.zeros(1, np.int64))

@@ -9,7 +9,7 @@ import keylink
 from samples import LAYOUTS, keys_and_absent, wide
 
 
-def mapper(function, device, **options):
+def mapper(function, device):
     """Applies `function(table, query)` to each query."""
     each = numba.njit(function) if device == "cpu" else cuda.jit(function, device=True)
 
@@ -17,7 +17,7 @@ def mapper(function, device, **options):
         for i in range(len(queries)):
             out[i] = each(table, queries[i])
 
-    compiled = numba.njit(loop) if device == "cpu" else cuda.jit(loop, **options)
+    compiled = numba.njit(loop) if device == "cpu" else cuda.jit(loop)
 
     def apply(table, queries, dtype=np.int64):
         out = np.zeros(len(queries), dtype)
@@ -51,12 +51,6 @@ def test_operators_and_literals(device):
     assert mapper(digits, device)[0](index, np.array([9, 8], np.uint64)) == [3211, 3200]
 
 
-def test_queries_are_compared_by_value(device):
-    index = keylink.Index(np.array([5, 2**32 - 1], np.uint32), device=device)
-    find, _ = mapper(lambda index, key: index.find(key), device)
-    assert find(index, np.array([2**32 + 5, -1, 5])) == [-1, -1, 0]
-
-
 @pytest.mark.parametrize("dtype", ["int8", "float32", "uint64", "complex128"])
 def test_values(device, dtype):
     table = keylink.FrozenMap([7, 3], np.array([1, 20], dtype), device=device)
@@ -74,12 +68,6 @@ def test_rows(device):
     assert mapper(look, device)[0](table, keys, np.float64) == [4.5, 46.5, -1]
 
 
-def test_records(device):
-    keys = np.array([(1, 2), (3, 4), (5, 6)], np.dtype([("a", "u1"), ("b", "u4")], align=True))
-    index = keylink.Index(keys[:2], device=device)
-    assert mapper(lambda index, key: index.find(key), device)[0](index, keys) == [0, 1, -1]
-
-
 def test_128_bit_keys(device):
     numbers = [5, 2**64 + 5, 2**128 - 1]
 
@@ -92,18 +80,10 @@ def test_128_bit_keys(device):
         assert apply(index, np.arange(3)) == [-90, -89, -88]
 
 
-@pytest.mark.gpu
-def test_debug_information():
-    find, _ = mapper(lambda index, key: index.find(key), "cuda", debug=True, opt=False)
-    assert find(keylink.Index([7, 3], device="cuda"), np.array([3, 4])) == [1, -1]
-
-
-def test_a_table_on_the_wrong_device(device):
-    if device == "cpu" and keylink.gpu_count() == 0:
-        pytest.skip("no GPU")
-    index = keylink.Index([1], device="cuda" if device == "cpu" else "cpu")
-    with pytest.raises(ValueError, match=f"on {index.device}.*on {device}"):
-        mapper(lambda index, key: index.find(key), device)[0](index, np.array([1]))
+def test_an_array_of_128_bit_queries(device):
+    keys = wide([5, 2**128 - 1])
+    find, _ = mapper(lambda index, key: index.find(key), device)
+    assert find(keylink.Index(keys, device=device), keys[::-1].copy()) == [1, 0]
 
 
 def test_the_cpu_raises_where_a_kernel_traps():

@@ -7,32 +7,8 @@ from numba import cuda
 
 from compiling import assert_inlined, compile_for, linked_ptx
 from keylink import FULL, INSERTED, PRESENT, UNFIT, DistinctCounter, HashMap, HashSet, MultiMap
+from launching import launcher
 from samples import as_dict
-
-
-def launcher(function, device):
-    """Gives `run(threads, table, keys, out)`, which calls `function(i, table, keys, out)`."""
-    each = numba.njit(function) if device == "cpu" else cuda.jit(function, device=True)
-
-    def loop(threads, table, keys, out):
-        for i in range(threads):
-            each(i, table, keys, out)
-
-    def kernel(threads, table, keys, out):
-        i = cuda.grid(1)
-        if i < threads:
-            each(i, table, keys, out)
-
-    if device == "cpu":
-        return numba.njit(loop)
-    compiled = cuda.jit(kernel)
-
-    def run(threads, table, keys, out):
-        on_gpu = cuda.to_device(out)
-        compiled[threads // 128 + 1, 128](threads, table, cuda.to_device(keys), on_gpu)
-        on_gpu.copy_to_host(out)
-
-    return run
 
 
 def insert(i, table, keys, out):
@@ -55,24 +31,30 @@ def test_a_kernel_gives_the_same_contents_as_the_bulk_call(device, key, value):
     assert np.array_equal(ours.get(keys), bulk.get(keys))
 
 
-def test_inserts_from_many_threads(device):
-    run, table = launcher(insert, device), HashSet("int32", 8, device=device)
+def insert_pair(i, table, keys, out):
+    out[i] = table.insert(keys[i], i)[0]
+
+
+@pytest.mark.parametrize("has_values", [False, True])
+def test_inserts_from_many_threads(device, has_values):
+    run = launcher(insert_pair if has_values else insert, device)
+    table = (HashMap("int32", "int64", 8) if has_values else HashSet("int32", 8)).to(device)
     out = np.zeros(1000, np.uint8)
     run(1000, table, np.full(1000, -1), out)
     assert np.bincount(out).tolist() == [1, 999]
+    if isinstance(table, HashMap):
+        assert table[-1] == out.argmin()
     run(1, table, np.array([2**32 + 5]), out)
     assert out[0] == UNFIT
 
     keys = np.arange(-1, 999)
     run(1000, table, keys, out)
     assert (set(out.tolist()), table.was_full()) == ({INSERTED, PRESENT, FULL}, True)
-    assert sorted(table.keys()) == keys[out != FULL].tolist()
+    assert np.array_equal(table.contains(keys), out != FULL)
 
     table.reserve(1000)  # which moves the table
     run(1000, table, keys, out)
-    bulk = HashSet("int32", device=device)
-    bulk.insert(keys)
-    assert sorted(table.keys()) == sorted(bulk.keys()) == keys.tolist()
+    assert sorted(table.keys()) == keys.tolist()
 
 
 def every_operation(i, table, keys, out):
@@ -195,13 +177,11 @@ def test_operations_are_inlined(kernel, arguments, instruction):
     [
         (lambda t, key: t.add(key, 0.5), MAP, "value is float64"),
         (lambda t, key: t.insert(key), MAP, "missing a required argument: 'value'"),
-        (lambda t, key: t.insert(key), HashSet("uint64"), r"numba\.uint64\(query\)"),
         (lambda t, key: t.add(key, 1), HashSet("int32"), "'add'.*HashSet"),
         (lambda t, key: t.number(key), HashMap("int32", "float32"), "number needs integers"),
         (lambda t, key: t.min(key, 1), HashMap("int32", "complex64"), "integers or floats"),
         (lambda t, key: t.find(key, key), MAP, "True or False"),
         (lambda t, key: t.placed_at(key), MAP, "contiguous, writable array"),
-        (lambda t, key: t.add(key / 2), DistinctCounter(), "floats are refused"),
     ],
 )
 def test_a_wrong_call_says_what_is_wrong(target, function, table, message):

@@ -4,12 +4,46 @@ import numpy as np
 import pytest
 
 import keylink
+from kinds import CASES, KINDS, assert_finds, build
+
+VERSION_OFFSET = 128
 
 
-def test_save_and_load(device, tmp_path):
-    keylink.FrozenMap([7, 3], [0.5, 1.5], device=device).save(tmp_path / "map")
-    table = keylink.load(tmp_path / "map", device=device)
-    assert (type(table), table.device, table[3]) == (keylink.FrozenMap, device, 1.5)
+@pytest.mark.parametrize("kind", KINDS)
+def test_save_and_load(device, kind, tmp_path):
+    table = build(kind, np.array([7, 3]), device)
+    table.save(tmp_path / "table")
+    loaded = keylink.load(tmp_path / "table", device=device)
+    assert (type(loaded), loaded.device) == (type(table), device)
+    assert_finds(loaded, [3, 4, 7], [1, -1, 0])
+
+
+def flip(saved, offset, bit=0):
+    return saved[:offset] + bytes([saved[offset] ^ 1 << bit]) + saved[offset + 1 :]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda saved: saved[:-9], "truncated"),
+        (lambda saved: saved[:100], "truncated"),
+        (lambda saved: flip(saved, 16), "damaged"),
+        (lambda saved: flip(saved, 300), "damaged"),
+        (lambda saved: flip(saved, VERSION_OFFSET, 7), "newer format"),
+    ],
+)
+def test_a_bad_file_says_what_is_wrong(kind, spoil, message, tmp_path):
+    path = tmp_path / "table"
+    build(kind, np.arange(100), "cpu").save(path)
+    path.write_bytes(spoil(path.read_bytes()))
+    with pytest.raises(ValueError, match=message):
+        keylink.load(path)
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(OSError, match="absent"):
+        keylink.load(tmp_path / "absent")
 
 
 def test_pickle_keeps_the_device_and_the_fields(device):
@@ -25,15 +59,7 @@ def test_moving():
     assert index.to("cuda:0") is index
 
 
-def test_bad_files(tmp_path):
-    path = tmp_path / "index"
-    with pytest.raises(OSError, match="index"):
-        keylink.load(path)
-    keylink.Index(range(100)).save(path)
-    saved = path.read_bytes()
-    path.write_bytes(saved[:-9])
-    with pytest.raises(ValueError, match="truncated"):
-        keylink.load(path)
-    path.write_bytes(saved[:300] + bytes([saved[300] ^ 1]) + saved[301:])
-    with pytest.raises(ValueError, match="damaged"):
-        keylink.load(path)
+def test_a_loaded_table_takes_the_records_whose_fields_it_has_lost(tmp_path):
+    keys, queries, positions = CASES["padding"]
+    keylink.Index(keys).save(tmp_path / "index")
+    assert keylink.load(tmp_path / "index").find(queries).tolist() == positions

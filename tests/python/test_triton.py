@@ -1,16 +1,14 @@
 import importlib
-import re
 
 import numpy as np
 import pytest
 import triton
 import triton.language as tl
-from triton.backends.compiler import GPUTarget
-from triton.compiler import ASTSource, CompilationError, make_backend
-from triton.runtime.jit import MockTensor, create_function_from_signature
+from triton.compiler import CompilationError
 
 import keylink
 import keylink.triton as kt
+from compiling import assert_inlined, triton_for_sm_90
 from samples import LAYOUTS, ROOT, keys_and_absent
 
 
@@ -28,32 +26,18 @@ def get(table, queries, out):
     tl.store(out + at, kt.get(table, keys, -1) + 100 * kt.contains(table, keys) + first)
 
 
-def compile_for_sm_90(kernel, table, *dtypes, **scalars):
-    """Binds the arguments as a launch does. The table's address is all that is left out."""
-    block, *rest = kt.argument(table)
-    arguments = ((MockTensor(block.dtype), *rest), *map(MockTensor, dtypes))
-    target = GPUTarget("cuda", 90, 32)
-    backend, options = make_backend(target), {"extern_libs": kt.extern_libs()}
-    binder = create_function_from_signature(kernel.signature, kernel.params, backend)
-    bound, specialization, _ = binder(*arguments, **scalars)
-    _, signature, constants, hints = kernel._pack_args(backend, options, bound, specialization, {})
-    return triton.compile(ASTSource(kernel, signature, constants, hints), target, options)
-
-
 @pytest.mark.parametrize("dtype", ["int16", "uint32", "uint64"])
 def test_find_is_inlined(dtype):
     index = keylink.Index(np.ones(1, dtype))
-    ptx = compile_for_sm_90(find, index, tl.dtype(dtype), tl.int64).asm["ptx"]
-    assert "ld.global.nc" in ptx
-    assert not re.search(r"\bcall\b|\.local", ptx)
+    ptx = triton_for_sm_90(find, index, tl.dtype(dtype), tl.int64).asm["ptx"]
+    assert_inlined(ptx)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float32"])
 def test_get_is_inlined(dtype):
     table = keylink.FrozenMap([1], np.ones(1, dtype))
-    ptx = compile_for_sm_90(get, table, tl.int32, tl.float32).asm["ptx"]
-    assert "ld.global.nc" in ptx
-    assert not re.search(r"\bcall\b|\.local", ptx)
+    ptx = triton_for_sm_90(get, table, tl.int32, tl.float32).asm["ptx"]
+    assert_inlined(ptx)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +50,7 @@ def test_get_is_inlined(dtype):
 )
 def test_a_wrong_lookup_says_what_is_wrong(table, dtype, message):
     with pytest.raises(CompilationError, match=message):
-        compile_for_sm_90(find, table, dtype, tl.int64)
+        triton_for_sm_90(find, table, dtype, tl.int64)
 
 
 def launch(kernel, table, queries, dtype):
@@ -99,11 +83,11 @@ def test_the_example_compiles(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples/python")
     embed = importlib.import_module("embedding_triton").embed
     dtypes = (tl.int64, tl.float32, tl.float32)
-    compiled = compile_for_sm_90(embed, keylink.Index([1]), *dtypes, count=9, DIM=32, BLOCK=128)
+    compiled = triton_for_sm_90(embed, keylink.Index([1]), *dtypes, count=9, DIM=32, BLOCK=128)
     assert "ld.global.nc" in compiled.asm["ptx"]
 
 
 def test_one_compilation_serves_every_layout():
     tables = [keylink.Index(keys_and_absent("int64")[0], layout=layout) for layout in LAYOUTS]
     tables += [keylink.Index([5]), keylink.Index([9, 4, 1])]
-    assert len({compile_for_sm_90(find, table, tl.int64, tl.int64).hash for table in tables}) == 1
+    assert len({triton_for_sm_90(find, table, tl.int64, tl.int64).hash for table in tables}) == 1
