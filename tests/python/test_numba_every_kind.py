@@ -156,11 +156,15 @@ def test_a_kernel_outlives_its_tables():
     assert successors[0][9] == 0
 
 
-@pytest.mark.parametrize(
-    "function",
-    [lambda table: table.equal_range(4), lambda table: (yield table.equal_range(4)[0])],
-    ids=["array", "generator"],
-)
+def returns_an_array(table):
+    return table.equal_range(4)
+
+
+def yields_later(table):
+    yield table.equal_range(4)[0]
+
+
+@pytest.mark.parametrize("function", [returns_an_array, yields_later])
 def test_a_result_on_the_cpu_keeps_its_table_alive(function):
     table, compiled = keylink.MultiMap([4, 7], [30, 31]), numba.njit(function)
     result, memory = compiled(table), weakref.ref(table._handle)
