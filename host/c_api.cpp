@@ -229,6 +229,7 @@ keylink_status keylink_disown(keylink_table* table) {
 keylink_status keylink_allocate(size_t bytes, keylink_device device, void* stream, void** pointer) {
   return guard([&] {
     void*& result = required(pointer, "the pointer for the memory");
+    check_device(device, "the memory");
     const Context context(device, stream);
     Memory memory = context.allocate(bytes, KEYLINK_FOR_BLOCK);
     context.wait();

@@ -16,5 +16,6 @@ foreach(name QUERIES IN_AN_INDEX IN_A_FROZEN_MAP IN_A_MULTIMAP IN_A_SET IN_A_MAP
   keylink_add_refusal(FLOAT_${name} "floats cannot be queries")
 endforeach()
 keylink_add_refusal(NARROWED_KEYS "the keys are not of the table's key type")
+keylink_add_refusal(CONST_OUTPUT "the output is const")
 keylink_add_refusal(WIDE_MUTABLE_KEYS "the keys of a mutable table have at most 16 bytes")
 keylink_add_refusal(SHORT_MUTABLE_VALUES "the values of a HashMap have 4 or 8 bytes")

@@ -135,6 +135,8 @@ TEST_P(Limits, ScratchAndLevels) {
   Options deep = options();
   deep.strides.assign(17, 1);
   EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"at most 16"}, [&] { Index(Keys{1}, deep); }));
+  deep.strides = {3, 0, 2};
+  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"none is 0"}, [&] { Index(Keys{1, 200}, deep); }));
 }
 
 }  // namespace

@@ -68,7 +68,8 @@ TEST_P(Memory, ATableLargerThanMemoryIsAnErrorAndTheNextCallWorks) {
   EXPECT_EQ(Index(put(Keys{4, 1, 2})).find(2), 2);
 }
 
-TEST_P(Memory, AnArraysSizeInBytesNeverWrapsRound) {
+TEST_P(Memory, AnArrayNeedsADeviceAndASizeThatDoesNotWrapRound) {
+  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"device of the memory"}, [] { Array<int>(1, {}); }));
   EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"2305843009213693953 items"},
                     [&] { Array<double>((1ULL << 61) + 1, device()); }));
 }

@@ -64,6 +64,17 @@ TEST_P(Rows, PaddingNeverDecidesEquality) {
   Positions codes(2);
   EXPECT_EQ(factorize(twins, codes, options()).size(), 1);
 }
+
+TEST_P(Rows, MayBeStandardPairs) {
+  std::vector<std::pair<int, char>> pairs{{1, 'a'}, {1, 'b'}};
+  const Index index(pairs, options());
+  HashSet<std::pair<int, char>> set(0, options());
+  set.insert(pairs);
+  reinterpret_cast<char*>(pairs.data())[15] ^= 1;  // padding
+  EXPECT_EQ(index.find(pairs), counting(2));
+  EXPECT_TRUE(set.contains(pairs[1]));
+  EXPECT_FALSE(set.contains({1, 'c'}));
+}
 #endif
 
 TEST(UserHash, WorksOnTheCpuWithoutNvcc) {

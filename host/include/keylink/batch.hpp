@@ -25,13 +25,13 @@ class Batch {
   /// Gets a byte for each key: an update's `Status`, or whether the key was found or erased.
   template <class Outcomes>
   Batch& outcomes(Outcomes&& outcomes) {
-    outcomes_ = span(outcomes).array();
+    outcomes_ = detail::output(outcomes);
     return *this;
   }
   /// Gets the value that each key holds afterwards.
   template <class Results>
   Batch& results(Results&& results) {
-    results_ = span(results).array();
+    results_ = detail::output(results);
     return *this;
   }
 

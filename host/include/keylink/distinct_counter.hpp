@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <keylink/counter.h>
+#include <keylink/detail/padding.hpp>
 #include <keylink/detail/typed_table.hpp>
 #include <keylink/device/counter.hpp>
 

@@ -11,13 +11,6 @@
 #include <keylink/keylink.h>
 #include <keylink/device/integer.hpp>
 
-/// Whether this compiler can tell a struct's padding from its members, as GCC 11 and newer can.
-#if defined(__has_builtin)
-#if __has_builtin(__builtin_clear_padding)
-#define KEYLINK_SEES_PADDING
-#endif
-#endif
-
 namespace keylink {
 namespace detail {
 
@@ -73,33 +66,4 @@ constexpr bool compatible(keylink_dtype a, keylink_dtype b) {
          ((a.kind == b.kind && a.lanes == b.lanes) || opaque(a, b) || opaque(b, a));
 }
 
-namespace detail {
-
-/// A `Key` with ones in its members and zeros in its padding, or null if it has no padding.
-template <class Key>
-const void* member_mask() {
-  if constexpr (std::has_unique_object_representations_v<Key> || device::kIsInteger<Key> ||
-                (dtype_of<Key>().kind != KEYLINK_BYTES && dtype_of<Key>().bytes <= 8)) {
-    return nullptr;
-  } else {
-#ifdef KEYLINK_SEES_PADDING
-    struct Mask {
-      Mask() {
-        std::memset(bytes, 0xff, sizeof bytes);
-        __builtin_clear_padding(reinterpret_cast<Key*>(bytes));
-      }
-      alignas(Key) unsigned char bytes[sizeof(Key)];
-    };
-    static const Mask kMask;
-    return kMask.bytes;
-#else
-    static_assert(sizeof(Key) == 0,
-                  "KeyLink: this key type may have padding, which this compiler cannot locate; "
-                  "give the table a hash and an equality");
-    return nullptr;
-#endif
-  }
-}
-
-}  // namespace detail
 }  // namespace keylink

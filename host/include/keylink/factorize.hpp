@@ -13,7 +13,7 @@ auto factorize(const Keys& keys, Codes&& codes, const Options& options = {}) {
   detail::Call call(options);
   detail::describe_keys<Compiler, Key, Hash, Equal>(call);
   const keylink_array in = span(keys).array();
-  const keylink_array out = span(codes).array();
+  const keylink_array out = detail::output(codes);
   keylink_table* table = nullptr;
   call.check(keylink_factorize(&in, &out, call.options(), &table));
   return Index<Key, Hash, Equal>(Table(table));

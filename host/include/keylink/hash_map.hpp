@@ -64,7 +64,7 @@ class HashMap
   void get(const Queries& queries, const Value& fallback, Values&& values,
            Stream stream = {}) const {
     const keylink_array in = span(queries).array();
-    const keylink_array out = span(values).array();
+    const keylink_array out = detail::output(values);
     check(keylink_get(this->handle(), &in, &fallback, &out, stream.get()));
   }
   template <class Query>
@@ -83,8 +83,8 @@ class HashMap
   /// Writes every key and its value, in no order, and returns how many.
   template <class Keys, class Values>
   std::int64_t items(Keys&& keys, Values&& values, Stream stream = {}) const {
-    const keylink_array array = span(values).array();
-    return this->items_to(span(keys).array(), &array, stream);
+    const keylink_array array = detail::output(values);
+    return this->items_to(detail::output(keys), &array, stream);
   }
 
   FrozenMap<Key, Value> freeze(const Options& options = {}) const {

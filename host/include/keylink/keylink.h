@@ -135,8 +135,7 @@ typedef struct keylink_options {
   uint8_t assume_present; /* every query is a key, so a hashed table can be smaller */
   uint8_t user_hashed;    /* a mutable table is for C++ kernels with their own hash and equality */
   uint8_t reserved;
-  uint8_t
-      strides[KEYLINK_MAX_LEVELS]; /* forces a trie with these levels, top first, 0 at the end */
+  uint8_t strides[KEYLINK_MAX_LEVELS]; /* forces a trie's levels, top first, 0 at the end */
   const void* row_mask; /* one row in host memory whose zero bits are padding, to be ignored */
   keylink_row_functions row_functions; /* such a table is searched only by a C++ view */
 } keylink_options;
@@ -186,9 +185,8 @@ enum {
 typedef struct keylink_info {
   size_t size; /* set by the caller to sizeof(keylink_info) */
   int32_t kind;
-  int32_t layout; /* 0 for a distinct counter */
-  int64_t
-      count; /* of distinct keys; 0 for a table that changes, whose keylink_size must be asked */
+  int32_t layout;    /* 0 for a distinct counter */
+  int64_t count;     /* of distinct keys; 0 for a table that changes: ask keylink_size */
   const void* block; /* the whole table, on `device`; a copy of it is a table too */
   uint64_t bytes;
   uint64_t saved_bytes; /* the size of its file */
@@ -196,8 +194,7 @@ typedef struct keylink_info {
   keylink_dtype key_type;
   keylink_dtype value_type; /* zero in an index */
   double reads_per_lookup;  /* memory reads that a hit makes one after another, on average */
-  uint8_t strides[KEYLINK_MAX_LEVELS]; /* of a trie, as in the options; 5 more bits pick from a
-                                          bitmap */
+  uint8_t strides[KEYLINK_MAX_LEVELS]; /* of a trie, as in the options */
   uint32_t format_version;
   uint8_t has_keys; /* key_at works */
   uint8_t assume_present;
@@ -208,8 +205,7 @@ typedef struct keylink_info {
 
 KEYLINK_API keylink_status keylink_get_info(const keylink_table* table, keylink_info* info);
 
-/* The keys, or a multimap's pairs. A mutable table's slots are counted, after the work on `stream`.
- */
+/* The keys, or a multimap's pairs. A mutable table is counted, after the work on `stream`. */
 KEYLINK_API keylink_status keylink_size(const keylink_table* table, int64_t* size, void* stream);
 
 /* The descriptor to pass to kernels on the table's device. */
@@ -232,8 +228,8 @@ KEYLINK_API keylink_status keylink_contains(const keylink_table* table,
                                             const keylink_array* queries,
                                             const keylink_array* found, void* stream);
 
-/* Each query's value in a map. A miss gives `fallback`, one value in host memory; NULL means zeros.
- */
+/* Each query's value in a map. A miss gives `fallback`, one value in host memory, or for NULL,
+ * zeros. */
 KEYLINK_API keylink_status keylink_get(const keylink_table* table, const keylink_array* queries,
                                        const void* fallback, const keylink_array* values,
                                        void* stream);

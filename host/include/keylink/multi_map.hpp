@@ -54,7 +54,7 @@ class MultiMap
   template <class Queries, class Positions, class Values>
   std::int64_t retrieve(const Queries& queries, Positions&& positions, Values&& values,
                         Stream stream = {}) const {
-    const keylink_array out[] = {span(positions).array(), span(values).array()};
+    const keylink_array out[] = {detail::output(positions), detail::output(values)};
     return matches(queries, {sizeof(keylink_matches), &out[0], &out[1], nullptr, nullptr, 0, 0},
                    stream);
   }
@@ -63,7 +63,7 @@ class MultiMap
   template <class Queries, class Positions, class Values>
   std::int64_t retrieve_outer(const Queries& queries, const Value& fallback, Positions&& positions,
                               Values&& values, Stream stream = {}) const {
-    const keylink_array out[] = {span(positions).array(), span(values).array()};
+    const keylink_array out[] = {detail::output(positions), detail::output(values)};
     return matches(queries, {sizeof(keylink_matches), &out[0], &out[1], nullptr, &fallback, 1, 0},
                    stream);
   }

@@ -1,8 +1,7 @@
 /* Hash sets and hash maps, which the host and kernels write to.
  *
  * keylink.h's keylink_contains, keylink_get, keylink_get_view, keylink_size, and its calls that
- * move, save and load, work on these tables too. One thread at a time may make a call that changes
- * one.
+ * move, save and load, work on these tables too. One thread at a time may change one.
  *
  * While a table may grow, keylink_update takes scratch and waits, and a growth invalidates views.
  * Otherwise, with every array on the table's GPU, the calls marked (queued) neither allocate nor
@@ -55,8 +54,7 @@ KEYLINK_API keylink_status keylink_view_over(void* memory, keylink_dtype key_typ
                                              const keylink_options* options, keylink_view* view,
                                              size_t* bytes);
 
-/* The arrays of a bulk call, all of one length. Zero it and set `size`. All but `keys` may be NULL.
- */
+/* The arrays of a bulk call, all of one length. Zero it, and set `size` and `keys` at least. */
 typedef struct keylink_batch {
   size_t size;
   const keylink_array* keys;

@@ -44,8 +44,9 @@ namespace detail {
 class Call {
  public:
   explicit Call(const Options& from) : progress_(from.progress) {
-    if (from.strides.size() > KEYLINK_MAX_LEVELS) {
-      throw Error(KEYLINK_INVALID_ARGUMENT, "a trie has at most 16 strides");
+    const auto& strides = from.strides;
+    if (strides.size() > KEYLINK_MAX_LEVELS || std::count(strides.begin(), strides.end(), 0) != 0) {
+      throw Error(KEYLINK_INVALID_ARGUMENT, "a trie has at most 16 strides, and none is 0");
     }
     options_.size = sizeof options_;
     options_.device = from.device;
@@ -57,7 +58,7 @@ class Call {
     options_.layout = static_cast<std::int32_t>(from.layout);
     options_.keep_keys = from.keep_keys ? 1 : 0;
     options_.assume_present = from.assume_present ? 1 : 0;
-    std::copy(from.strides.begin(), from.strides.end(), options_.strides);
+    std::copy(strides.begin(), strides.end(), options_.strides);
   }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;

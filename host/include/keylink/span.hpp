@@ -134,11 +134,23 @@ template <class Range>
 using ItemOf =
     std::remove_const_t<std::remove_pointer_t<decltype(span(std::declval<Range>()).data())>>;
 
+namespace detail {
+
+/// A range that a call writes to. The C API's arrays have no const, so this checks it.
+template <class Range>
+keylink_array output(Range& range) {
+  static_assert(!std::is_const_v<std::remove_pointer_t<decltype(span(range).data())>>,
+                "KeyLink: the output is const");
+  return span(range).array();
+}
+
+}  // namespace detail
+
 /// Copies between ranges of one type and length on any devices, and waits.
 template <class From, class To>
 void copy(const From& from, To&& to, Stream stream = {}) {
   const keylink_array source = span(from).array();
-  const keylink_array target = span(to).array();
+  const keylink_array target = detail::output(to);
   check(keylink_copy_array(&source, &target, stream.get()));
 }
 

@@ -1,4 +1,4 @@
-// Each of these must stop the compiler. The first three need the owners, the others only the views.
+// Each of these must stop the compiler. The first four need the owners, the others only the views.
 #if defined(FLOAT_KEYS)
 #include <keylink/index.hpp>
 auto misuse(const std::vector<double>& keys) { return keylink::Index<double>(keys).view(); }
@@ -8,6 +8,9 @@ auto misuse(const keylink::Index<int>& index) { return index.find(std::vector{1.
 #elif defined(NARROWED_KEYS)
 #include <keylink/index.hpp>
 auto misuse(const std::vector<long>& keys) { return keylink::Index<int>(keys); }
+#elif defined(CONST_OUTPUT)
+#include <keylink/hash_map.hpp>
+auto misuse(const std::vector<int>& items) { keylink::HashMap<int, int>().get(items, 0, items); }
 #endif
 
 #include <keylink/device/views.hpp>

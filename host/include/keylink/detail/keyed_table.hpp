@@ -90,10 +90,8 @@ class KeyedTable : public TypedTable<Derived> {
   void bulk(const Function& function, const Inputs& inputs, Outputs& outputs, Stream stream) const {
     static_assert(!std::is_floating_point_v<ItemOf<const Inputs&>>,
                   "KeyLink: floats cannot be queries; convert to an integer");
-    static_assert(!std::is_const_v<std::remove_pointer_t<decltype(span(outputs).data())>>,
-                  "KeyLink: the output is const");
     const keylink_array in = span(inputs).array();
-    const keylink_array out = span(outputs).array();
+    const keylink_array out = output(outputs);
     check(function(this->handle(), &in, &out, stream.get()));
   }
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <keylink/batch.hpp>
+#include <keylink/detail/padding.hpp>
 #include <keylink/detail/typed_table.hpp>
 #include <keylink/device/mutable_views.hpp>
 
@@ -50,8 +51,8 @@ class MutableTable : public TypedTable<Derived> {
   template <class Queries, class Positions, class Count>
   void compact(const Queries& queries, Positions&& positions, Count&& count,
                const Batch& batch = {}) const {
-    const keylink_array packed = span(positions).array();
-    const keylink_array hits = span(count).array();
+    const keylink_array packed = output(positions);
+    const keylink_array hits = output(count);
     run([&](auto table, auto arrays) { return keylink_compact(table, arrays, &packed, &hits); },
         queries, batch);
   }
@@ -59,7 +60,7 @@ class MutableTable : public TypedTable<Derived> {
   /// Writes every key, in no order, and returns how many.
   template <class Keys>
   std::int64_t keys(Keys&& keys, Stream stream = {}) const {
-    return items_to(span(keys).array(), nullptr, stream);
+    return items_to(output(keys), nullptr, stream);
   }
 
   void clear(Stream stream = {}) { check(keylink_clear(this->handle(), stream.get())); }

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include <keylink/detail/compiler.hpp>
+#include <keylink/detail/padding.hpp>
 #include <keylink/device/views.hpp>
 #include <keylink/options.hpp>
 
