@@ -1,7 +1,10 @@
 # Leaves the library at deps/libkeylink.so: a link to $KEYLINK_LIBRARY, or a new build.
+# A binary archive has its own, and needs neither.
 include("sources.jl")
+include("../src/location.jl")
 
-const LIBRARY = joinpath(@__DIR__, "libkeylink.so")
+const PACKAGE = dirname(@__DIR__)
+const LIBRARY = built_library(PACKAGE)
 const WORK = joinpath(@__DIR__, "work")
 
 function link_library(path)
@@ -14,7 +17,8 @@ end
 function build_library()
     isnothing(Sys.which("cmake")) && error(
         "KeyLink needs cmake on the PATH to build its library. " *
-        "To use one that is already built, set KEYLINK_LIBRARY to its path.",
+        "To do without, install KeyLink's binary archive, " *
+        "or set KEYLINK_LIBRARY to the path of a built libkeylink.so.",
     )
     # Directly inside a clone, as in a checkout, so that ccache sees the same relative paths.
     build = joinpath(WORK, "build")
@@ -33,4 +37,6 @@ function build_library()
     end
 end
 
-haskey(ENV, "KEYLINK_LIBRARY") ? link_library(ENV["KEYLINK_LIBRARY"]) : build_library()
+if isnothing(archived_library(PACKAGE))
+    haskey(ENV, "KEYLINK_LIBRARY") ? link_library(ENV["KEYLINK_LIBRARY"]) : build_library()
+end

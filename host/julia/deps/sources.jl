@@ -12,7 +12,11 @@ function sources(clone)
         "KeyLink's C++ sources are not beside the package, and it was not added from a git URL. " *
         "Set KEYLINK_LIBRARY to the path of a built libkeylink.so.",
     )
-    run(`git clone --quiet --mirror -- $(entry["repo-url"]) $(joinpath(clone, ".git"))`)
+    url = entry["repo-url"]
+    # Pkg records a relative path from the user's project, which it hides from a build.
+    isabspath(url) || ':' in url || error(
+        "KeyLink was added by the relative path $url. Add it again by an absolute path or a URL.")
+    run(`git clone --quiet --mirror -- $url $(joinpath(clone, ".git"))`)
     git = `git -C $clone -c core.bare=false`
     run(`$git --work-tree=. checkout --quiet --force --detach $(installed_commit(git, entry))`)
     return clone

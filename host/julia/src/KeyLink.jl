@@ -11,6 +11,7 @@ export Index, FrozenMap, HashSet, HashMap, MultiMap, DistinctCounter
 export find, find!, key_at, equal_range, retrieve, retrieve!, estimate
 export assign!, add!, min!, max!, number!, erase!, lookup!, compact!, freeze
 
+include("location.jl")
 include("library.jl")
 include("structs.jl")
 include("item_types.jl")

@@ -5,8 +5,10 @@ const PACKAGE_VERSION = pkgversion(@__MODULE__)
 libkeylink::String = ""
 
 function __init__()
-    built = normpath(@__DIR__, "..", "deps", "libkeylink.so")
-    global libkeylink = abspath(get(ENV, "KEYLINK_LIBRARY", built))
+    # Asked at run time, since a precompiled package may move.
+    folder = pkgdir(@__MODULE__)
+    installed = something(archived_library(folder), built_library(folder))
+    global libkeylink = abspath(get(ENV, "KEYLINK_LIBRARY", installed))
     remedy = "Run Pkg.build(\"KeyLink\"), or set KEYLINK_LIBRARY to the path of libkeylink.so."
     isfile(libkeylink) || error("KeyLink's library is not at $libkeylink. $remedy")
     version = VersionNumber(unsafe_string(@ccall libkeylink.keylink_version()::Cstring))

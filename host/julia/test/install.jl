@@ -1,8 +1,12 @@
-# Installs the package from a git URL as a user does, in a depot of its own, and uses it there.
+# Installs the package with the manual's lines, in depots of its own, and uses it there.
 # usage: julia install.jl BUILT_LIBRARY [--from-source]
 using Test
 
-const ROOT = normpath(@__DIR__, "..", "..", "..")
+include("support/checkout.jl")
+
+"The manual's snippet that has `placeholder`, with `actual` in its place."
+instructions(placeholder, actual) =
+    replace(only(filter(contains(placeholder), snippets())), placeholder => actual)
 
 commit(repository, message) = run(`git -C $repository -c user.name=test
     -c user.email=test@example.invalid commit --quiet --no-gpg-sign --all -m $message`)
@@ -55,12 +59,30 @@ end
 const USE = "using KeyLink; exit(Index([9, 2, 5])[5] == 3 ? 0 : 1)"
 const BUILD = "using Pkg; Pkg.build(\"KeyLink\")"
 
+@testset "Installing from a binary archive" begin
+    mktempdir() do work
+        archive, depot = joinpath(work, "unpacked here"), new_depot(joinpath(work, "depot"))
+        package = joinpath(mkpath(joinpath(archive, "share", "keylink")), "KeyLink.jl")
+        cp(joinpath(ROOT, "host", "julia"), package)
+        cp(realpath(first(ARGS)), joinpath(mkpath(joinpath(archive, "lib")), "libkeylink.so"))
+        no_tools = "PATH" => ""
+        install(folder) = """
+            $(instructions("<archive>", folder))
+            using KeyLink
+            @assert samefile(KeyLink.libkeylink, $(repr(joinpath(folder, "lib", "libkeylink.so"))))
+            $BUILD
+            $USE"""
+        @test succeeds(depot, install(archive), no_tools)
+        @test succeeds(depot, install(mv(archive, joinpath(work, "moved"))), no_tools)
+    end
+end
+
 @testset "Installing from a git URL" begin
     mktempdir() do work
         repository = joinpath(work, "repository")
         snapshot(repository)
         depot = new_depot(joinpath(work, "depot"))
-        add = "using Pkg; Pkg.add(url=$(repr("file://$repository")), subdir=\"host/julia\")"
+        add = instructions("<the URL of this repository>", "file://$repository")
         package() = only(readdir(joinpath(depot, "packages", "KeyLink"); join=true))
         installed() = joinpath(package(), "deps", "libkeylink.so")
 
@@ -69,6 +91,12 @@ const BUILD = "using Pkg; Pkg.build(\"KeyLink\")"
             @test realpath(installed()) == realpath(first(ARGS))
             @test succeeds(depot, USE)
             @test fails_with("which is not a file", depot, BUILD, "KEYLINK_LIBRARY" => work)
+            @test fails_with("needs cmake on the PATH", depot, BUILD, "PATH" => "")
+        end
+
+        @testset "by a relative path, which cannot be followed" begin
+            relative = instructions("<the URL of this repository>", "../repository")
+            @test fails_with("by an absolute path", new_depot(joinpath(work, "other")), relative)
         end
 
         "--from-source" in ARGS || return
