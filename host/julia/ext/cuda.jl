@@ -30,10 +30,8 @@ KeyLink.is_out_of_memory(::CUDA.OutOfGPUMemoryError) = true
 Base.show(io::IO, gpu::GPU) = print(io, "GPU ", CUDA.deviceid(gpu.device))
 
 function Adapt.adapt_structure(to::CUDA.KernelAdaptor, table::HostTable)
-    KeyLink.place(table) == GPU() || throw(ArgumentError(
-        "the table is on $(KeyLink.place(table)), but the kernel runs on $(GPU()); " *
-        "copy it there with cu(table)"))
+    argument = KeyLink.for_kernel(table, GPU())
     # Adapting the buffer at every launch orders its use, and its release, on the kernel's stream.
     adapt(to, table.storage.buffer)
-    return KeyLink.for_kernel(table)
+    return argument
 end

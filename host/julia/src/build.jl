@@ -25,10 +25,22 @@ end
 An immutable table from each of the unique `keys` to its value, of any isbits type. The keys and the
 options are those of an [`Index`](@ref).
 """
-function FrozenMap(keys::AbstractVector, values::AbstractVector; options...)
-    check_length(keys, values, "values")
-    check_bits(eltype(values), "values")
-    return FrozenMap{eltype(keys),eltype(values)}(build(c_build, keys, values; options...))
+FrozenMap(keys::AbstractVector, values::AbstractVector; options...) =
+    FrozenMap{eltype(keys),eltype(values)}(build(c_build, keys, values; options...))
+
+"""
+    KeyLink.factorize(keys; ...)
+
+Gives `(; codes, index)`: an [`Index`](@ref) of the distinct `keys` in order of first appearance,
+and each key's position in it. The options are those of an `Index`, and `key_at` always works.
+"""
+function factorize(keys::AbstractVector; options...)
+    codes = new_array(place(keys), Int, length(keys))
+    owner = build(keys, codes; options...) do ckeys, ccodes, coptions, handle
+        @ccall libkeylink.keylink_factorize(ckeys::Ref{CArray}, ccodes::Ptr{CArray},
+            coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+    end
+    return (; codes=add_one!(codes), index=Index{eltype(keys)}(owner))
 end
 
 "An isbits vector, such as an `SVector`, is a row, unless it is a range."
@@ -58,10 +70,15 @@ end
 c_build(keys, values, options, handle) = @ccall libkeylink.keylink_build(
     keys::Ref{CArray}, values::Ptr{CArray}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
 
+"Calls `builder(keys, values or null, options, handle)`, which gives a status, for a new owner."
 function build(builder, keys, values...; device=place(keys), options...)
     ndims(keys) == 1 ||
         throw(ArgumentError("the keys have $(ndims(keys)) dimensions; give rows as tuples"))
     check_key_type(eltype(keys))
+    for items in values
+        check_length(keys, items, "values")
+        check_bits(eltype(items), "values")
+    end
     here = place(device)
     arrays = map(strided, (keys, values...))
     work = worker(here, map(place, arrays)...)
@@ -76,15 +93,18 @@ function check_chunk(chunk)
     chunk isa AbstractVector || throw(ArgumentError(
         "Index takes a vector of keys or an iterator of vectors, but this one gives " *
         "$(typeof(chunk)); collect the keys first"))
-    check_key_type(eltype(chunk))
-    return chunk
+    return check_key_type(eltype(chunk))
+end
+
+function empty_chunk(T)
+    T != Union{} && T <: AbstractVector && isconcretetype(eltype(T)) && return eltype(T)[]
+    throw(ArgumentError("there are no chunks to give the key type; pass an empty vector"))
 end
 
 function build_from_chunks(chunks; device=nothing, options...)
     peeled = Iterators.peel(chunks)
-    isnothing(peeled) &&
-        throw(ArgumentError("there are no chunks to give the key type; pass an empty vector"))
-    head, rest = check_chunk(peeled[1]), peeled[2]
+    head, rest = isnothing(peeled) ? (empty_chunk(eltype(chunks)), ()) : peeled
+    check_chunk(head)
     here = place(something(device, head))
     work = worker(here, place(head))
     owner = new_owner(here, work; option_fields(; options...)...) do coptions, handle
@@ -93,7 +113,7 @@ function build_from_chunks(chunks; device=nothing, options...)
             ctype(eltype(head))::CType, coptions::Ref{COptions}, builder::Ref{Ptr{Cvoid}})::Status)
         try
             add_chunk(builder[], work, head)
-            foreach(chunk -> add_chunk(builder[], work, check_chunk(chunk)), rest)
+            foreach(chunk -> add_chunk(builder[], work, chunk), rest)
             check(@ccall libkeylink.keylink_builder_finish(
                 builder[]::Ptr{Cvoid}, handle::Ref{Ptr{Cvoid}})::Status)
         finally
@@ -104,6 +124,7 @@ function build_from_chunks(chunks; device=nothing, options...)
 end
 
 function add_chunk(builder, work, chunk)
+    check_chunk(chunk)
     worker(work, place(chunk)) == work ||
         throw(ArgumentError("a chunk is on $(place(chunk)), but the first was on $work"))
     keys = strided(chunk)

@@ -5,25 +5,23 @@ function strided_queries(::Table{K}, queries::AbstractArray{Q}) where {K,Q}
     return strided(queries)
 end
 
-"A key as the library takes it for an insert."
-@inline function storable(table::HostTable{K}, key) where {K}
-    fits, query = as_query(K, key)
-    fits || throw(ArgumentError("key $key does not fit the table's $K keys"))
-    return query
+"Checks that an output can hold the positions from 1 to `count`."
+function check_positions(::AbstractArray{T}, count) where {T}
+    T in (Int32, Int64) || throw(ArgumentError("the positions are $T, but must be Int32 or Int64"))
+    count <= typemax(T) || throw(ArgumentError("$T cannot hold positions up to $count; use Int64"))
+    return
 end
 
 """
     find!(positions, index, queries)
 
-Writes each query's position, or 0, to a dense array of `Int64` or `Int32`.
+Writes each query's position, or 0, to an array of `Int64` or `Int32`.
 """
-function find!(
-    positions::DenseArray{T}, index::Index{K,<:Owner}, queries::AbstractArray
-) where {T<:Union{Int32,Int64},K}
+function find!(positions::AbstractArray, index::Index{K,<:Owner}, queries::AbstractArray) where {K}
     length(positions) == length(queries) || throw(DimensionMismatch(
         "there are $(length(queries)) queries but room for $(length(positions)) positions"))
-    length(index) <= typemax(T) || throw(ArgumentError("$T cannot number $(length(index)) keys"))
-    call_with(c_find, index, strided_queries(index, queries), vec(positions))
+    check_positions(positions, length(index))
+    call_with(c_find, index, strided_queries(index, queries), writable(positions))
     return add_one!(positions)
 end
 

@@ -42,14 +42,7 @@ end
 end
 
 "The number of distinct keys that were added, approximately."
-function estimate(counter::HostCounter)
-    result = Ref{Float64}()
-    with_handle(counter.storage) do handle, stream
-        @ccall libkeylink.keylink_counter_estimate(
-            handle::Ptr{Cvoid}, result::Ref{Float64}, stream::Ptr{Cvoid})::Status
-    end
-    return result[]
-end
+estimate(counter::HostCounter) = measure(c_counter_estimate, counter, Ref{Float64}())
 
 function Base.merge!(counter::HostCounter, other::HostCounter)
     with_handle(merger(other, OP_MAX), counter.storage)

@@ -59,6 +59,8 @@ function load(source::Source; device=Array)
 end
 
 function load(::Type{T}, source::Source; device=Array) where {T<:Table}
+    hasmethod(family, Tuple{Type{T}}) || throw(ArgumentError(
+        "$T does not name all its types; write Index{UInt64}, for example, or give no type"))
     K, has_values = keytype(T), T <: Union{Map,MultiMap}
     check_key_type(K)
     has_values && check_bits(valtype(T), "values")

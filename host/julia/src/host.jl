@@ -32,19 +32,35 @@ function with_arrays(@nospecialize(f), owner::Owner, @nospecialize(arrays...))
     end
 end
 
-@inline c_find(handle, queries, positions, stream) = @ccall libkeylink.keylink_find(
-    handle::Ptr{Cvoid}, queries::Ref{CArray}, positions::Ref{CArray}, stream::Ptr{Cvoid})::Status
+for name in (:find, :contains, :key_at, :multimap_count)
+    @eval @inline $(Symbol(:c_, name))(handle, input, output, stream) =
+        @ccall libkeylink.$(Symbol(:keylink_, name))(
+            handle::Ptr{Cvoid}, input::Ref{CArray}, output::Ref{CArray}, stream::Ptr{Cvoid})::Status
+end
 
-@inline c_contains(handle, queries, found, stream) = @ccall libkeylink.keylink_contains(
-    handle::Ptr{Cvoid}, queries::Ref{CArray}, found::Ref{CArray}, stream::Ptr{Cvoid})::Status
+for name in (:size, :was_full, :get_statistics, :counter_estimate)
+    @eval $(Symbol(:c_, name))(handle, answer, stream) =
+        @ccall libkeylink.$(Symbol(:keylink_, name))(
+            handle::Ptr{Cvoid}, answer::Ptr{Cvoid}, stream::Ptr{Cvoid})::Status
+end
 
-@inline c_key_at(handle, positions, keys, stream) = @ccall libkeylink.keylink_key_at(
-    handle::Ptr{Cvoid}, positions::Ref{CArray}, keys::Ref{CArray}, stream::Ptr{Cvoid})::Status
+"What `f(handle, answer, stream)` tells about a whole table."
+function measure(f, table::HostTable, answer::Ref)
+    with_handle((handle, stream) -> f(handle, answer, stream), table.storage)
+    return answer[]
+end
 
 @inline c_get(default::V) where {V} =
     (handle, queries, values, stream) -> @ccall libkeylink.keylink_get(
         handle::Ptr{Cvoid}, queries::Ref{CArray}, default::Ref{V}, values::Ref{CArray},
         stream::Ptr{Cvoid})::Status
+
+"A key as the library takes it for an insert."
+@inline function storable(table::HostTable{K}, key) where {K}
+    fits, query = as_query(K, key)
+    fits || throw(ArgumentError("key $key does not fit the table's $K keys"))
+    return query
+end
 
 @inline function ask(f::F, ::Type{T}, table::HostTable, item) where {F,T}
     answer = Ref{T}()

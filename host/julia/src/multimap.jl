@@ -13,8 +13,6 @@ MultiMap(keys::AbstractVector, values::AbstractVector; options...) =
     build_multimap(C_NULL, keys, values; options...)
 
 function build_multimap(base, keys, values; options...)
-    check_length(keys, values, "values")
-    check_bits(eltype(values), "values")
     owner = build(keys, values; options...) do ckeys, cvalues, coptions, handle
         @ccall libkeylink.keylink_multimap_build(base::Ptr{Cvoid}, ckeys::Ref{CArray},
             cvalues::Ptr{CArray}, coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
@@ -37,10 +35,7 @@ function extend(
         base.storage.handle, given, strided(V, values); device, options...)
 end
 
-@inline c_count(handle, queries, counts, stream) = @ccall libkeylink.keylink_multimap_count(
-    handle::Ptr{Cvoid}, queries::Ref{CArray}, counts::Ref{CArray}, stream::Ptr{Cvoid})::Status
-
-count_of(table::HostMultiMap, query) = ask(c_count, Int64, table, query)
+count_of(table::HostMultiMap, query) = ask(c_multimap_count, Int64, table, query)
 @inline count_of(table::KernelMultiMap, query) = query_export(Val(:count), Int64, table, query)
 
 """
@@ -55,7 +50,7 @@ The number of a key's values. For an array, an array of them on the same device.
 @inline function count_values(table::MultiMap{K}, key) where {K}
     if is_batch(table, key)
         counts = new_array(place(key), Int, size(key))
-        call_with(c_count, table, strided_queries(table, key), vec(counts))
+        call_with(c_multimap_count, table, strided_queries(table, key), vec(counts))
         return counts
     end
     fits, query = as_query(K, key)
@@ -63,6 +58,8 @@ The number of a key's values. For an array, an array of them on the same device.
 end
 
 @inline Base.haskey(table::MultiMap, key) = count(table, key) != 0
+
+Base.isempty(table::HostMultiMap) = length(table) == 0
 
 "The distinct keys, as a `Vector`."
 function Base.keys(table::HostMultiMap{K}) where {K}
@@ -116,9 +113,7 @@ function retrieve!(
     positions, values, table::HostMultiMap{K,V}, queries::AbstractArray;
     outer::Bool=false, default=zeroed(V), found=nothing,
 ) where {K,V}
-    T = isnothing(positions) ? Int : eltype(positions)
-    T <: Union{Int32,Int64} && length(queries) <= typemax(T) ||
-        throw(ArgumentError("$T cannot number $(length(queries)) queries"))
+    isnothing(positions) || check_positions(positions, length(queries))
     count, fallback = Ref{Int64}(), Ref{V}(default)
     arrays = (strided_queries(table, queries), map(writable, (positions, values, found))...)
     GC.@preserve fallback with_arrays(table.storage, arrays...) do handle, stream, from, outputs...

@@ -55,21 +55,20 @@ end
 
 @inline check_stored(table, outcome) = outcome <= PRESENT || throw_refused(table, outcome)
 
-@inline function Base.push!(set::HashSet{K}, key) where {K}
-    is_batch(set, key) && refuse_query(K, typeof(key))
-    check_stored(set, insert!(set, key))
+@inline one_key(table, key) = is_batch(table, key) ? refuse_query(keytype(table), typeof(key)) : key
+
+@inline function Base.push!(set::HashSet, key)
+    check_stored(set, insert!(set, one_key(set, key)))
     return set
 end
 
-@inline function Base.setindex!(map::HashMap{K}, value, key) where {K}
-    is_batch(map, key) && refuse_query(K, typeof(key))
-    check_stored(map, assign!(map, key, value).outcome)
+@inline function Base.setindex!(map::HashMap, value, key)
+    check_stored(map, assign!(map, one_key(map, key), value).outcome)
     return map
 end
 
-@inline function Base.get!(map::HashMap{K}, key, default) where {K}
-    is_batch(map, key) && refuse_query(K, typeof(key))
-    done = insert!(map, key, default)
+@inline function Base.get!(map::HashMap, key, default)
+    done = insert!(map, one_key(map, key), default)
     check_stored(map, done.outcome)
     return done.value
 end

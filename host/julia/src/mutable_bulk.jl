@@ -63,6 +63,7 @@ end
 
 Base.union!(set::HashSet, keys::AbstractArray) = insert!(set, keys)
 Base.setdiff!(set::HashSet, keys::AbstractArray) = erase!(set, keys)
+Base.filter!(keep, set::HashSet) = erase!(set, filter(!keep, collect(set)))
 
 """
     lookup!(found, table, keys; mask, results)
@@ -82,10 +83,8 @@ end
 Packs the hits, in no order: their `positions` in `keys`, and their values in `results`.
 Gives the number of hits, even of those that did not fit.
 """
-function compact!(
-    positions::AbstractVector{T}, table::HostMutable, keys::AbstractArray; options...
-) where {T<:Union{Int32,Int64}}
-    length(keys) <= typemax(T) || throw(ArgumentError("$T cannot number $(length(keys)) keys"))
+function compact!(positions::AbstractVector, table::HostMutable, keys::AbstractArray; options...)
+    check_positions(positions, length(keys))
     hits = Ref{Int64}()
     with_batch(table, keys, nothing, writable(positions), hits; options...) do handle, batch, to, n
         @ccall libkeylink.keylink_compact(

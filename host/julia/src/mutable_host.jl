@@ -84,23 +84,12 @@ c_clear(handle, stream) =
 Base.empty!(table::HostMutable) = change!(c_clear, table)
 
 "Whether an insert has found the table full since it was made, emptied, grown or rehashed."
-function was_full(table::HostMutable)
-    answer = Ref{Int32}()
-    with_handle(table.storage) do handle, stream
-        @ccall libkeylink.keylink_was_full(
-            handle::Ptr{Cvoid}, answer::Ref{Int32}, stream::Ptr{Cvoid})::Status
-    end
-    return answer[] != 0
-end
+was_full(table::HostMutable) = measure(c_was_full, table, Ref{Int32}()) != 0
 
 "`(; keys, erased, slots, mean_probe, longest_probe)`. Probes are measured in buckets."
 function statistics(table::HostMutable)
-    answer = sized(CStatistics)
-    with_handle(table.storage) do handle, stream
-        @ccall libkeylink.keylink_get_statistics(
-            handle::Ptr{Cvoid}, answer::Ref{CStatistics}, stream::Ptr{Cvoid})::Status
-    end
-    (; keys, erased, slots, mean_probe, longest_probe) = answer[]
+    (; keys, erased, slots, mean_probe, longest_probe) =
+        measure(c_get_statistics, table, sized(CStatistics))
     return (; keys, erased, slots, mean_probe, longest_probe)
 end
 

@@ -5,7 +5,7 @@ struct CPU <: Place end
 
 "The place of an array, or the place that an array type names."
 place(::Union{AbstractArray,Base.RefValue}) = CPU()
-place(::Type{<:Union{Array,Base.Experimental.Const}}) = CPU()
+place(::Type{<:Union{Array,Base.Experimental.Const}}) = CPU()  # KernelAbstractions' @Const
 place(here::Place) = here
 place(other) = throw(ArgumentError("a device is Array, CuArray or a CuDevice, not $other"))
 

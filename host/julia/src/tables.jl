@@ -75,8 +75,11 @@ function View(table::HostTable)
     return table.storage.view
 end
 
-"The table as a kernel takes it."
-function for_kernel(table::HostTable)
+"The table as a kernel that runs at `here` takes it."
+function for_kernel(table::HostTable, here::Place=place(table))
+    here == place(table) || throw(ArgumentError(
+        "the table is on $(place(table)), but the kernel runs on $here; " *
+        "copy it there with cu(table)"))
     words = table.storage.view.words
     return with_storage(table, KernelView{words[2] % UInt32,false}(words))
 end
@@ -86,21 +89,15 @@ move(table::HostTable, here::Place) =
     here == place(table) ? table : with_storage(table, copy_to(table.storage, here))
 
 "The layout that the table has: `:hashed`, `:trie` or `:sorted`."
-layout(table::HostTable) = LAYOUTS[table.storage.info.layout + 1]
+layout(table::Frozen{K,<:Owner}) where {K} = LAYOUTS[table.storage.info.layout + 1]
 
 "The memory that the table takes on its device."
 nbytes(table::HostTable) = Int(table.storage.info.bytes)
 
 Base.length(table::Frozen{K,<:Owner}) where {K} = table.storage.info.count
 
-function Base.length(table::Union{Mutable{K,<:Owner},MultiMap{K,<:Any,<:Owner}}) where {K}
-    size = Ref{Int64}()
-    with_handle(table.storage) do handle, stream
-        @ccall libkeylink.keylink_size(
-            handle::Ptr{Cvoid}, size::Ref{Int64}, stream::Ptr{Cvoid})::Status
-    end
-    return size[]
-end
+Base.length(table::Union{Mutable{K,<:Owner},MultiMap{K,<:Any,<:Owner}}) where {K} =
+    measure(c_size, table, Ref{Int64}())
 
 counted(count, noun) = "$count $noun" * (count == 1 ? "" : "s")
 
