@@ -11,4 +11,4 @@ index = Index(CuArray(UInt64[900, 17, 42]))
 x = CuArray([0.5, 1.5, 2.5])
 y = CUDA.zeros(Float64, 2)
 @cuda threads=2 gather!(y, x, index, CuArray(UInt64[42, 900]))
-println(Array(y))  # [2.5, 0.5]
+@show Array(y)  # gives [2.5, 0.5]

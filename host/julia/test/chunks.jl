@@ -7,7 +7,7 @@
     end
     @test find(Index([1:3, 4:3, 10:12]), 10) == 4
     @test find(Index([[1, 2], Int[], [5]]), 5) == 3
-    @test isempty(Index((UInt64[],)))
+    @test isempty(Index(Vector{UInt64}[]))
 end
 
 @testset "bad input" begin

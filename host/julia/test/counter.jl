@@ -9,14 +9,10 @@
     loaded = KeyLink.load(DistinctCounter{UInt8}, KeyLink.bytes(counter))
     @test estimate(loaded) == estimate(counter)
     @test estimate(empty!(counter)) == 0 < estimate(before)
-
-    rows = [Padded(1, 2), Padded(3, 4)]
-    counter = add!(add!(DistinctCounter{Padded}(), with_padding(rows, 1)), with_padding(rows, 2))
-    @test occursin("with about 2 keys", repr(counter))
+    @test occursin("with about 2 keys", repr(add!(counter, [7, 3, 7])))
 end
 
 @testset "bad input" begin
     @test_throws "precision" DistinctCounter(precision=3)
     @test_throws "precision" merge!(DistinctCounter(), DistinctCounter(precision=10))
-    @test_throws "floats are refused" add!(DistinctCounter(), [1.5])
 end

@@ -1,6 +1,6 @@
 using LinearAlgebra
 
-const HEISENBERG = joinpath(@__DIR__, "..", "..", "..", "examples", "julia", "heisenberg.jl")
+include(joinpath(EXAMPLES, "heisenberg.jl"))
 
 "The lowest eigenvalue of a Hermitian map, by Lanczos iteration."
 function lanczos(apply, start; steps=120)
@@ -16,23 +16,26 @@ function lanczos(apply, start; steps=120)
     return eigmin(SymTridiagonal(diagonal, beside[2:steps]))
 end
 
-# An installed package has no examples beside it.
-if isfile(HEISENBERG)
-    include(HEISENBERG)
+@testset "the ring of 16 sites" begin
+    index = Index(basis_chunks(16))
+    energy = lanczos(x -> product(ring_row, x, index, 16), randn(Xoshiro(4), length(index)))
+    @test energy ≈ -7.1422963606 atol = 1e-10
+end
 
-    @testset "the ring of 16 sites" begin
-        index = Index(basis_chunks(16))
-        energy = lanczos(x -> product(ring_row, x, index, 16), randn(Xoshiro(4), length(index)))
-        @test energy ≈ -7.1422963606 atol = 1e-10
-    end
+@testset "its momentum sector" begin
+    index = Index(momentum_chunks(16, 1))
+    @test length(index) == 800
+    start = randn(Xoshiro(5), ComplexF64, 800)
+    energy = lanczos(x -> product(momentum_row, x, index, 16, 1), start)
+    @test energy ≈ -6.5234070574 atol = 1e-10
+end
 
-    @testset "its momentum sector" begin
-        index = Index(momentum_chunks(16, 1))
-        @test length(index) == 800
-        start = randn(Xoshiro(5), ComplexF64, 800)
-        energy = lanczos(x -> product(momentum_row, x, index, 16, 1), start)
-        @test energy ≈ -6.5234070574 atol = 1e-10
+@testset "the kernels" begin
+    scope = Module()
+    for file in ("kernel.jl", "gpu.jl")
+        StandIns.run_code(scope, read(joinpath(EXAMPLES, file), String))
     end
-else
-    @test_skip isfile(HEISENBERG)
+    index, x = Index(basis_chunks(8)), randn(Xoshiro(6), 70)
+    in_kernel = invokelatest(getglobal, scope, :product)
+    @test invokelatest(in_kernel, ring_row, x, index, 8) ≈ product(ring_row, x, index, 8)
 end

@@ -19,6 +19,8 @@ end
     saved = KeyLink.bytes(FrozenMap([Padded(1, 2)], [Padded(3, 4)]))
     @test keytype(KeyLink.load(saved)) == NTuple{16,UInt8}
     @test KeyLink.load(FrozenMap{Padded,Padded}, saved)[Padded(1, 2)] == Padded(3, 4)
+    @test_throws "does not name all its types" KeyLink.load(FrozenMap, saved)
+    @test_throws "does not name all its types" KeyLink.load(FrozenMap{Padded}, saved)
     @test_throws "the table is FrozenMap" KeyLink.load(Index{Padded}, saved)
     @test_throws ArgumentError KeyLink.load(FrozenMap{UInt128,Padded}, saved)
     @test_throws ArgumentError KeyLink.load(FrozenMap{Padded,Float64}, saved)
@@ -34,11 +36,6 @@ end
 end
 
 @testset "bad input" begin
-    saved = KeyLink.bytes(Index(1:1000))
-    @test_throws KeyLinkError KeyLink.load(saved[1:(end - 9)])
-    @test_throws "truncated" KeyLink.load(saved[1:(end - 9)])
-    saved[end - 20] ⊻= 0x04
-    @test_throws "damaged" KeyLink.load(saved)
     mktempdir() do folder
         @test_throws Base.IOError KeyLink.load(joinpath(folder, "absent"))
         @test_throws Base.IOError KeyLink.save(joinpath(folder, "absent", "table"), TABLES[1])

@@ -15,11 +15,8 @@ end
 @testset "as a collection" begin
     @test FrozenMap([3, 1, 2], 4:6; keep_keys=true) == Dict(3 => 4, 1 => 5, 2 => 6)
     @test FrozenMap([3, 1, 2], 4:6; assume_present=true)[1] == 5
-    @test get(FrozenMap(Int[], Float64[]), 1, 2.0) == 2.0
 end
 
 @testset "bad input" begin
-    @test_throws DimensionMismatch("there are 2 keys but 1 values") FrozenMap([1, 2], [1])
     @test_throws "the values are String" FrozenMap([1], ["a"])
-    @test_throws "positions 1 and 3" FrozenMap([7, 3, 7], 1:3)
 end

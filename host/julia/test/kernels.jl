@@ -5,32 +5,27 @@ using InteractiveUtils: code_llvm
     @test occursin("ld.global.nc", ptx)
     @test !occursin(r"\bcall\b|\.local\b", ptx)
 
-    thread = Compiler.on_cpu(kernel, signature)
     O = eltype(fieldtype(signature, 1))
     keys = Kernels.sample.(keytype(table), 3:3:1500)
     queries = Kernels.sample.(keytype(table), 1:1600)
     positions = something.(indexin(queries, keys), 0)
     if table isa FrozenMap
         expected = [O(-1); Kernels.sample_values(O)][positions .+ 1]
-        @test all(run_kernel(thread, O, queries, table) .=== expected)
+        @test all(run_kernel(kernel, O, queries, table) .=== expected)
     elseif kernel isa Kernels.Each{key_at}
-        @test run_kernel(thread, O, collect(1:500), table) == keys
+        @test run_kernel(kernel, O, collect(1:500), table) == keys
     else
-        @test run_kernel(thread, O, queries, table) == positions
+        @test run_kernel(kernel, O, queries, table) == positions
     end
 end
 
-const find_in = Kernels.Each{Kernels.position}()
-
 @testset "$Q queries on $K keys" for (K, keys, Q, queries, positions) in (
-    (UInt32, [5], Int64, [5, 2^32 + 5, -1], [1, 0, 0]),
     (UInt64, [5, typemax(UInt64)], Int8, [5, -1], [1, 0]),
     (Int8, [-3, 5], UInt128, [5, 253, UInt128(2)^64 + 5], [2, 0, 0]),
     (NTuple{2,Int16}, [(1, -2)], NTuple{2,Int}, [(1, -2), (2^16 + 1, -2)], [1, 0]),
 )
     index = Index(Vector{K}(keys))
-    thread = Compiler.on_cpu(find_in, Kernels.signature(UInt32, Q, index))
-    @test run_kernel(thread, UInt32, Vector{Q}(queries), index) == positions
+    @test run_kernel(Kernels.Each{find}(), Int, Vector{Q}(queries), index) == positions
 end
 
 checked(index, key) = index[key]

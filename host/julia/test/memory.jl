@@ -23,18 +23,3 @@ end
     words = KeyLink.View(index).words
     @test GC.@preserve index unsafe_load(Ptr{NTuple{16,UInt64}}(words[1]))[2:16] == words[2:16]
 end
-
-"The CPU, where every allocation fails."
-struct Failing <: KeyLink.Place
-    failure::Exception
-end
-KeyLink.cdevice(::Failing) = KeyLink.cdevice(KeyLink.CPU())
-KeyLink.with_stream(f, ::Failing) = f(C_NULL)
-KeyLink.array_type(here::Failing, ::Type) = throw(here.failure)
-
-@testset "a failed allocation" begin
-    full = Failing(OutOfMemoryError())
-    @test_throws r"needs \d+ bytes, and \d+ are free" Index([3, 1]; device=full)
-    @test_throws DivideError Index([3, 1]; device=Failing(DivideError()))
-    @test Index([3, 1])[1] == 2
-end

@@ -10,16 +10,14 @@
     @test equal_range(KeyLink.load(KeyLink.bytes(table)), 7) == findall(==(7), keys)
 end
 
-@testset "outer retrieval, no input and bad input" begin
+@testset "outer retrieval and bad input" begin
     table = MultiMap([7, 3, 7], [1, 2, 3])
     @test retrieve(table, [7, 5]; outer=true, default=-1) ==
           (positions=[1, 1, 2], values=[1, 3, -1], found=[true, true, false])
     @test haskey(table, 3) && !haskey(table, 5)
     @test startswith(repr(table), "MultiMap{Int64, Int64} with 3 pairs")
-    @test isempty(retrieve(MultiMap(Int[], Int[]), [1]).values)
     positions = [0]
     @test_throws ArgumentError retrieve!(positions, nothing, table, [7])
     @test positions == [0]
-    @test_throws DimensionMismatch MultiMap([1, 2], [1])
     @test_throws "floats are refused" count(table, 1.5)
 end

@@ -1,4 +1,4 @@
-using KeyLink: INSERTED, NO_ROOM, Outcome, PRESENT, capacity, set_growth!, statistics, was_full
+using KeyLink: INSERTED, NO_ROOM, PRESENT, capacity, set_growth!, statistics, was_full
 using Serialization
 
 @testset "random batches agree with a Dict: $K => $V" for (K, V) in (
@@ -52,9 +52,7 @@ end
     @test setdiff!(union!(set, 1:3), [2, 6]) == Set([1, 3, 5, 7])
     @test union!(set, HashSet(UInt32[9])) == Set(1:2:9)
     @test find(freeze(set), [9, 1, 2]) == [5, 1, 0]
-
-    rows = [Padded(1, 2), Padded(3, 4)]
-    @test length(insert!(HashSet(with_padding(rows, 0x11)), with_padding(rows, 0x22))) == 2
+    @test filter!(>(4), set) === set == Set([5, 7, 9])
 end
 
 @testset "IDs count from 1, through growth and after empty!" begin
@@ -75,12 +73,9 @@ end
     @test compact!(zeros(Int, 1), map, 1:7) == 3
 end
 
-@testset "a full table, and growth" begin
-    set = set_growth!(HashSet{Int}(capacity=10), 0)
-    outcomes = Vector{Outcome}(undef, 200)
-    insert!(set, 1:200; outcomes)
-    @test NO_ROOM in outcomes && was_full(set) && set == Set(findall(==(INSERTED), outcomes))
-    @test_throws "full" push!(set, 201)
+@testset "growth" begin
+    set = insert!(set_growth!(HashSet{Int}(capacity=10), 0), 1:200; outcomes=fill(PRESENT, 200))
+    @test was_full(set)
     @test capacity(sizehint!(set, 200)) == 200 && !was_full(set)
     @test length(insert!(set, 1:200)) == 200
     @test statistics(erase!(set, 1:10)).keys == 190
@@ -108,12 +103,10 @@ end
 
 @testset "bad input" begin
     map = HashMap{UInt32,Int32}()
-    @test_throws "floats are refused" HashSet{Float64}()
     @test_throws "at most 16 bytes" HashSet{NTuple{3,Int}}()
     @test_throws "4 or 8 bytes" HashMap{Int,ComplexF64}()
     @test_throws "the capacity is -1" HashSet{Int}(capacity=-1)
     @test_throws "growth factor" set_growth!(map, 0.5)
-    @test_throws "2 keys but 1 values" add!(map, [1, 2], [1])
     @test_throws "key -1 at position 2 does not fit" add!(map, [1, -1], 1)
     @test_throws "the query is Float64" map[1.5] = 1
     @test_throws InexactError map[1] = 1.5

@@ -82,9 +82,8 @@ end
     @test occursin(table isa MultiMap ? "ld.global.nc" : "atom.cas", ptx)
     @test !occursin(r"\bcall\b|\.local\b", ptx)
 
-    thread = Compiler.on_cpu(kernel, signature)
     O = eltype(fieldtype(signature, 1))
     check_kernel(table, Val(Symbol(first(split(name, '_'))))) do input, table
-        run_kernel(thread, O, input, table)
+        run_kernel(kernel, O, input, table)
     end
 end

@@ -19,20 +19,31 @@ function with_padding(items::Vector{Padded}, byte)
     return dirty
 end
 
-include("support/kernels.jl")
+include("support/checkout.jl")
 include("support/compiler.jl")
+include("support/elsewhere.jl")
+include("support/kernels.jl")
+include("support/kinds.jl")
 
 "The answers of a kernel's code, run on the CPU one item at a time."
-function run_kernel(@nospecialize(thread), O, input, table)
-    output = Vector{O}(undef, length(input))
+function run_kernel(kernel, O, input, table; debug=false)
+    @nospecialize
+    thread = Compiler.on_cpu(kernel, Kernels.signature(O, eltype(input), table); debug)
+    output, words = Vector{O}(undef, length(input)), KeyLink.View(table).words
     GC.@preserve output input table for i in eachindex(input)
-        invokelatest(thread, pointer(output, i), pointer(input, i), KeyLink.View(table).words)
+        invokelatest(thread, UInt(pointer(output, i)), UInt(pointer(input, i)), words)
     end
     return output
 end
 
-const FILES = ("index", "frozen_map", "rows", "chunks", "bulk", "files", "memory", "library",
-               "examples", "mutable", "multimap", "counter", "kernels", "mutable_kernels")
+include("support/stand_ins.jl")
+
+const FILES = ["index", "frozen_map", "rows", "chunks", "factorize", "bulk", "files", "memory",
+               "library", "mutable", "multimap", "counter", "kernels", "mutable_kernels",
+               "every_kind"]
+
+# An installed package has no repository around it.
+isfile(MANUAL) && push!(FILES, "examples", "manual")
 
 @testset verbose = true "KeyLink" begin
     @testset "$file" for file in (isempty(ARGS) ? FILES : ARGS)

@@ -2,6 +2,8 @@
 using Adapt, CUDA, KeyLink, Serialization, Test
 using KernelAbstractions: KernelAbstractions, @Const, @index, @kernel
 
+include("../support/kinds.jl")
+
 function each!(output, operation, table, input)
     i = (blockIdx().x - 1) * blockDim().x + threadIdx().x
     i <= length(output) && (output[i] = operation(table, input[i]))
@@ -13,6 +15,8 @@ function launch(operation, T, table, input)
     @cuda threads=256 blocks=cld(length(input), 256) each!(output, operation, table, CuArray(input))
     return output
 end
+
+in_kernel(table, queries) = launch(probe, Int, table, queries)
 
 @kernel function find_each!(output, @Const(index), input)
     i = @index(Global)
@@ -53,7 +57,6 @@ end
 
     @testset "moving" begin
         index = Index(1:10)
-        @test_throws r"on the CPU, but the kernel runs on GPU \d" launch(find, Int, index, [1])
         @test typeof(adapt(Array, cu(index))) == typeof(index)
         stream = IOBuffer()
         serialize(stream, cu(index))
@@ -65,12 +68,31 @@ end
         end
     end
 
-    @testset "order on streams" begin
+    @testset "$(nameof(kind))" for kind in KINDS
+        keys, queries = UInt64[9, 4, 1], UInt64[4, 5]
+        @test finds(in_kernel, make(kind, CuArray(keys)), queries, [2, 0])
+        @test_throws r"on the CPU, but the kernel runs on GPU \d" in_kernel(make(kind, keys), keys)
+    end
+
+    @testset "order on streams: $kind" for kind in (Index, FrozenMap, HashSet, HashMap, MultiMap)
         keys = fetch(@async 3 .* CuArray(1:10^7))
-        output = launch(find, Int, Index(keys), collect(3:3:(3 * 10^7)))
+        output = in_kernel(make(kind, keys), collect(3:3:(3 * 10^7)))
         GC.gc()
         CUDA.fill(0xff, 10^8)
-        @test Array(output) == 1:10^7
+        @test Array(output) == (kind == HashSet ? ones(10^7) : 1:10^7)
+    end
+
+    @testset "a thousand threads insert one key: $kind" for kind in (HashSet, HashMap)
+        table = make(kind, UInt64[]; capacity=1, device=CuArray)
+        outcomes = Array(launch(store, KeyLink.Outcome, table, fill(UInt64(7), 1000)))
+        @test count(==(KeyLink.INSERTED), outcomes) == length(table) == 1
+    end
+
+    @testset "more than the GPU's memory" begin
+        largest(_) = HashSet{Int}(capacity=8 * 10^9, device=CuArray)
+        @test_throws r"needs \d+ bytes, and \d+ are free" map(largest, 1:8)
+        GC.gc()
+        @test 7 in HashSet(CuArray([7]))
     end
 
     @testset "writing, with $K keys" for K in (UInt32, Int64, UInt128)

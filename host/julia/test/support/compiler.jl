@@ -11,17 +11,15 @@ const Handle = Ptr{Cvoid}
 const TRIPLE = "nvptx64-nvidia-cuda"
 
 "The kernel's optimised LLVM module as text, with each `throw` turned into a trap."
-function kernel_ir(@nospecialize(kernel), @nospecialize(signature))
-    key = Any[kernel, signature]
-    haskey(MODULES, key) || (MODULES[key] = compile(kernel, signature))
-    return MODULES[key]
-end
+kernel_ir(@nospecialize(kernel), @nospecialize(signature); debug=false) =
+    get!(() -> compile(kernel, signature, debug), MODULES, Any[kernel, signature, debug])
 
 const MODULES = Dict{Any,String}()
+const THREADS = Dict{String,Function}()
 
-function compile(@nospecialize(kernel), @nospecialize(signature))
+function compile(@nospecialize(kernel), @nospecialize(signature), debug)
     params = Base.CodegenParams(
-        debug_info_kind=Cint(0), safepoint_on_entry=false, gcstack_arg=false)
+        debug_info_kind=Cint(debug), safepoint_on_entry=false, gcstack_arg=false)
     ir = InteractiveUtils._dump_function(
         kernel, signature, false, false, true, true, :intel, true, :none, false, params)
     return replace(ir,
@@ -103,17 +101,19 @@ include("instructions.jl")
 The kernel's first thread as a function `(output, input, words)` for the CPU. Only what is a GPU's
 own is replaced: inline PTX, barriers and thread numbers.
 """
-function on_cpu(@nospecialize(kernel), @nospecialize(signature))
-    ir = replace(with_entry(kernel_ir(kernel, signature), ""),
+function on_cpu(@nospecialize(kernel), @nospecialize(signature); debug=false)
+    ir = replace(with_entry(kernel_ir(kernel, signature; debug), ""),
         r"asm sideeffect \"(trap|brkpt);\", \"\"" => "@abort",
         r"asm sideeffect \"\", \"=l,0\"" => "@identity",
         r"asm (?:sideeffect )?\"([\w.]+)[ ;][^\"]*\", \"[^\"]*\"" => s"@\1",
         r"(tail )?call void @llvm\.nvvm\.barrier0.*$"m => "",
         r"call i32 @llvm\.nvvm\.read\.ptx\.sreg\.ntid.*$"m => "add i32 0, 1",
         r"call i32 @llvm\.nvvm\.read\.ptx\.sreg.*$"m => "add i32 0, 0") * INSTRUCTIONS
-    return @eval (output, input, words) -> Base.llvmcall(
-        $((ir, "entry")), Cvoid, Tuple{UInt,UInt,Int,NTuple{16,UInt64}},
-        UInt(output), UInt(input), 1, words)
+    return get!(THREADS, ir) do
+        @eval (output, input, words) -> Base.llvmcall(
+            $((ir, "entry")), Cvoid, Tuple{UInt,UInt,Int,NTuple{16,UInt64}},
+            output, input, 1, words)
+    end
 end
 
 end
