@@ -60,7 +60,7 @@ TEST_P(Memory, ATableLargerThanMemoryIsAnErrorAndTheNextCallWorks) {
     return fails(KEYLINK_OUT_OF_MEMORY, {need, "are free"}, call);
   };
   EXPECT_TRUE(runs_out("the table needs 600", [&] { Index{rows}; }));
-  EXPECT_TRUE(runs_out("the table needs 1200", [&] { FrozenMap(rows, rows); }));
+  EXPECT_TRUE(runs_out("the table needs 600", [&] { FrozenMap(rows, repeated(1, rows.size())); }));
   EXPECT_TRUE(runs_out("scratch needs 600", [&] { MultiMap(rows, rows); }));
   // The codes are never reached.
   const Span codes(reinterpret_cast<int*>(row.data()), rows.size(), device());
