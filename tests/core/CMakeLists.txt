@@ -1,5 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 keylink_add_test(core_test ${sources})
+# These instantiate every type, and would take far longer to optimise than to run.
+set_source_files_properties(every_type_test.cpp failing_allocator_test.cpp host_threads_test.cpp
+  limits_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cu)
 keylink_add_test(cuda_test ${sources})
