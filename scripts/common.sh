@@ -6,8 +6,6 @@ root=$PWD
 jobs=$(nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}
 PATH=$root/build-tools/cmake/data/bin:${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin
-# OpenMP's idle threads would otherwise spin, and starve the tests beside them.
-export OMP_WAIT_POLICY=passive
 
 fail() {
   echo "$(basename "$0"): $*" >&2
@@ -47,6 +45,8 @@ build() {
 prepare_tests() {
   need libgtest-dev:/usr/include/gtest/gtest.h ccache:ccache git:git
   export CMAKE_{C,CXX,CUDA}_COMPILER_LAUNCHER=ccache CMAKE_GENERATOR=Ninja
+  # OpenMP's idle threads would otherwise spin, and starve the tests beside them.
+  export OMP_WAIT_POLICY=passive
 }
 
 # choose_languages [LANGUAGE...]  sets `languages`, and checks what their tests need.
