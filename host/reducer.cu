@@ -194,6 +194,7 @@ bool Reducer<Word>::add(Context& context, const Word* keys, u64 count) {
                         state_.get(),
                         std::min(budget(count_ + count), slots_ / 2)};
   const u64 added = count;
+  u64 most_made = count_ == 0 ? 0 : context.read(table.made);  // saves asking at every height
   const u32* nodes = nullptr;
   u32 height = kLeafBits - 1;
   for_each(context, count, FlagLeaves<Word>{keys, piece_.flags.get()});
@@ -201,7 +202,9 @@ bool Reducer<Word>::add(Context& context, const Word* keys, u64 count) {
     ++height;
     const Level& above = piece_.levels[height % 2];
     const u64 parents = select(context, piece_.flags.get(), count, piece_.heads.get());
-    if (context.read(table.made) > table.budget) return give_up(count_ + added);
+    if (most_made > table.budget) most_made = context.read(table.made);
+    if (most_made > table.budget) return give_up(count_ + added);
+    most_made += parents;
     for_each(context, parents,
              MakeParents<Word>{table, height, keys, nodes, count, piece_.heads.get(), parents,
                                above.keys.get(), above.nodes.get(), piece_.flags.get()});
