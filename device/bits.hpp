@@ -33,6 +33,10 @@ KEYLINK_FN u128 operator<<(u128 a, u32 by) {
 KEYLINK_FN u64 low_word(u64 word) { return word; }
 KEYLINK_FN u64 low_word(u128 word) { return word.low; }
 
+KEYLINK_FN u32 top_bits(u32 word) { return word; }
+KEYLINK_FN u32 top_bits(u64 word) { return u32(word >> 32); }
+KEYLINK_FN u32 top_bits(u128 word) { return top_bits(word.high); }
+
 /// Converts between words: zeros are added, or the high word is dropped.
 template <class Word>
 KEYLINK_FN Word to_word(u128 word) {
@@ -80,6 +84,11 @@ KEYLINK_FN u32 select_bit(u32 bits, u32 rank) {
   return at;
 }
 
+/// The 64 bits from bit `at` % 32 of three words, low first.
+KEYLINK_FN u64 window_of(u32 low, u32 middle, u32 high, u32 at) {
+  return u64{shift_out(high, middle, at)} << 32 | shift_out(middle, low, at);
+}
+
 /// 32 bytes, the unit in which a GPU reads memory, held in registers.
 struct Sector {
   u64 w0, w1, w2, w3;
@@ -89,6 +98,19 @@ struct Sector {
     const u64 even = (index & 2) != 0 ? w2 : w0;
     const u64 odd = (index & 2) != 0 ? w3 : w1;
     return (index & 1) != 0 ? odd : even;
+  }
+
+  /// The 64 bits from bit `at` on. Those past the end mean nothing.
+  KEYLINK_FN u64 window(u32 at) const {
+    const u64 even = at < 64 ? w0 : w2;
+    const u64 odd = at < 128 ? w1 : w3;
+    const bool half = (at & 32) != 0;
+    const u32 a = half ? top_bits(even) : u32(even);
+    const u32 b = half ? u32(odd) : top_bits(even);
+    const u32 c = half ? top_bits(odd) : u32(odd);
+    const u32 d = half ? u32(even) : top_bits(odd);
+    const bool swap = (at & 64) != 0;
+    return window_of(swap ? c : a, swap ? d : b, swap ? a : c, at);
   }
 };
 

@@ -32,7 +32,7 @@ enum Flag : u32 {
   kMaskedRows = 4,     // a mask of the bits that count precedes the stored rows
   kAssumePresent = 8,  // an absent key may match
   kInlineValues = 16,  // a match carries the value, not a position
-  kShallowTrie = 32,   // the layout is `kTrie`, with three levels and under 2^32 keys
+  kShallowTrie = 32,   // `kTrie`, with three levels, under 2^32 keys and `root_shift` <= 32
   kMultiValues = 64,   // each value names a run of a multimap's items
 };
 

@@ -60,6 +60,9 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
   const auto table = read_view<Common>(view);
   const bool is_signed = table.has(kSignedKeys);
   if (position >= table.count) trap();
+  if (table.has(kShallowTrie)) {
+    return Integer::from_word(read_view<Trie>(view).key_at<u64, true>(position), is_signed);
+  }
   if (table.layout == kTrie) {
     return Integer::from_word(read_view<Trie>(view).key_at<u64>(position), is_signed);
   }

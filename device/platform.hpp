@@ -21,6 +21,7 @@
 namespace keylink::device {
 
 using u8 = unsigned char;
+using u16 = unsigned short;
 using u32 = unsigned int;
 using u64 = unsigned long long;
 using i64 = long long;
@@ -55,6 +56,24 @@ KEYLINK_FN u32 leading_zeros(u64 bits) {
 #endif
 }
 
+/// Shifts `word` left by up to 31 bits, and fills it from the top of `fill`.
+KEYLINK_FN u32 shift_in(u32 word, u32 fill, u32 by) {
+#if defined(__CUDA_ARCH__)
+  return __funnelshift_l(fill, word, by);
+#else
+  return u32((u64{word} << 32 | fill) << by >> 32);
+#endif
+}
+
+/// Shifts `word` right by `by` % 32 bits, and fills it from the bottom of `fill`.
+KEYLINK_FN u32 shift_out(u32 fill, u32 word, u32 by) {
+#if defined(__CUDA_ARCH__)
+  return __funnelshift_r(word, fill, by);
+#else
+  return u32((u64{fill} << 32 | word) >> by % 32);
+#endif
+}
+
 /// Stops the kernel, or the process on the CPU. PTX's `brkpt` and `trap` are one machine
 /// instruction, but a `trap` anywhere in a kernel makes ptxas add two instructions to every load in
 /// it.
@@ -66,13 +85,15 @@ KEYLINK_FN void trap() {
 #endif
 }
 
-/// Reads a u32, u64 or u128 from an aligned address in a table that no running code writes to.
+/// Reads a u16, u32, u64 or u128 from an aligned address in a table that no running code writes to.
 /// Without `volatile`, nvcc would lift the load above the test that guards it.
 template <class T>
 KEYLINK_FN T load(u64 address) {
   T value;
 #if KEYLINK_ON_GPU
-  if constexpr (sizeof(T) == 4) {
+  if constexpr (sizeof(T) == 2) {
+    asm volatile("ld.global.nc.u16 %0, [%1];" : "=h"(value) : "l"(address));
+  } else if constexpr (sizeof(T) == 4) {
     asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(value) : "l"(address));
   } else if constexpr (sizeof(T) == 8) {
     asm volatile("ld.global.nc.u64 %0, [%1];" : "=l"(value) : "l"(address));
@@ -87,16 +108,16 @@ KEYLINK_FN T load(u64 address) {
   return value;
 }
 
-/// Reads item `index` of an array of u32 or u64. Left to itself, the compiler widens the index
-/// first and takes six instructions for the address, not one.
+/// The address of item `index` of an array. Left to itself, the compiler widens the index first and
+/// takes six instructions for the address, not one.
 template <class T>
-KEYLINK_FN T load(u64 array, u32 index) {
+KEYLINK_FN u64 item_address(u64 array, u32 index) {
 #if KEYLINK_ON_GPU
   u64 address;
   asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(index), "n"(int(sizeof(T))), "l"(array));
-  return load<T>(address);
+  return address;
 #else
-  return load<T>(array + index * sizeof(T));
+  return array + index * sizeof(T);
 #endif
 }
 

@@ -19,6 +19,10 @@ namespace keylink::device {
 struct PackedBits {
   u64 address;
   KEYLINK_FN u64 word(u64 index) const { return load<u64>(address + index * 8); }
+  KEYLINK_FN u64 window(u64 at) const {
+    const u64 from = address + at / 32 * 4;
+    return window_of(load<u32>(from), load<u32>(from + 4), load<u32>(from + 8), u32(at));
+  }
 };
 
 /// The `width` bits, at least one, that begin at bit `at`.
@@ -28,8 +32,7 @@ KEYLINK_FN Word read_field(const Bits& bits, Offset at, u32 width) {
     if (width <= 64) return {read_field<u64>(bits, at, width), 0};
     return {read_field<u64>(bits, at, 64), read_field<u64>(bits, at + 64, width - 64)};
   } else {
-    const u32 skip = u32(at) % 64;
-    return (bits.word(at / 64) >> skip | bits.word(at / 64 + 1) << 1 << (63 - skip)) & ones(width);
+    return bits.window(at) & ones(width);
   }
 }
 
@@ -55,6 +58,7 @@ struct Sorted {
     return common.address + kHeaderBytes + index * 32;
   }
   KEYLINK_FN u32 head_bits() const { return position_bits + count_bits; }
+  KEYLINK_FN u32 kept_start() const { return head_bits() + 2 * position_bits; }
   KEYLINK_FN PackedBits spilled() const { return {common.address + spill}; }
 
   /// Holds the bucket in registers, except beside 128-bit keys, where that would take too many.
@@ -82,13 +86,16 @@ struct Sorted {
     if (!(index < to_word<Word>(buckets))) return miss();
     const Word suffix = distance - (index << suffix_bits);
     const auto home = bucket<Word>(low_word(index));
-    const u32 last_kept = home.start + (kept - 1) * suffix_bits;
-    if (home.crowded &&
-        (kept == 0 || read_field<Word>(home.bits, last_kept, suffix_bits) < suffix)) {
-      const u64 begin = spill_begin(home);
-      return search(spilled(), u64{0}, begin, spill_end(home), suffix, home.first + kept - begin);
-    }
-    return search(home.bits, home.start, 0U, home.count, suffix, home.first);
+    if (!home.crowded) return search(home.bits, head_bits(), 0U, home.count, suffix, home.first);
+    const u32 last_kept = kept_start() + (kept - 1) * suffix_bits;
+    const bool beyond = kept == 0 || read_field<Word>(home.bits, last_kept, suffix_bits) < suffix;
+    // Holding on to a crowded bucket would take a user's kernel over 32 registers.
+    const PackedBits again{bucket_address(low_word(index))};
+    if (!beyond) return search(again, kept_start(), 0U, kept, suffix, decode(again).first);
+    const auto crowded = decode(again);
+    const u64 begin = spill_begin(crowded);
+    return search(spilled(), u64{0}, begin, spill_end(crowded), suffix,
+                  crowded.first + kept - begin);
   }
 
   template <class Word>
@@ -121,7 +128,7 @@ struct Sorted {
     const u32 count = u32(head >> position_bits & ones(count_bits));
     const bool crowded = count == u32(ones(count_bits));
     return {bits, head & ones(position_bits), crowded ? kept : count,
-            head_bits() + (crowded ? 2 * position_bits : 0), crowded};
+            crowded ? kept_start() : head_bits(), crowded};
   }
 
   /// Looks among fields [low, high) of those that begin at bit `start`. Field 0 has position

@@ -22,7 +22,7 @@ struct Header {
   keylink_dtype value_type;
   u64 spilled;                        // keys outside the main array
   u64 spill_reads;                    // the reads that finding each of them once adds
-  u32 level_end[KEYLINK_MAX_LEVELS];  // of a trie, in entries
+  u32 level_end[KEYLINK_MAX_LEVELS];  // of a trie, each in its own entries
   u64 unused;
   u64 checksum;  // of the words before it
 

@@ -23,6 +23,24 @@ KEYLINK_FN Word unrank(Nodes nodes, u32 node, u64 rank, u32* path, u64 stride) {
   return key << kLeafBits | device::to_word<Word>(bit);
 }
 
+/// Marks the nodes of the prefix that all keys share as first appearing at 0. Returns the height of
+/// the lowest.
+u32 mark_shared_prefix(Context& context, Nodes table, u32 root, u32 top, u64* first) {
+  auto* lowest = static_cast<u32*>(context.workspace(sizeof(u32)));
+  for_each(context, 1, [=] KEYLINK_LAMBDA(u64 /*only*/) {
+    u32 height = top;
+    for (u32 node = root;; --height) {
+      first[node] = 0;
+      const u32 low = u32(table.contents[node]);
+      const u32 high = u32(table.contents[node] >> 32);
+      if (height == kLeafBits || (low == 0) == (high == 0)) break;
+      node = low | high;
+    }
+    *lowest = height;
+  });
+  return context.read(lowest);
+}
+
 /// Lowers `first[slot]` to the least position at which each of the live nodes appears.
 void find_first_appearances(Context& context, Nodes table, const u32* live, const u8* live_heights,
                             u64 count, u32 top, u64* first) {
@@ -86,8 +104,8 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
   u8* live_heights = height_buffer.get();
   u64* first = first_buffer.get();
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) { live_heights[j] = heights[live[j]]; });
-  context.fill(first + root, 0, sizeof *first);
-  find_first_appearances(context, table, live, live_heights, count, kTop, first);
+  find_first_appearances(context, table, live, live_heights, count,
+                         mark_shared_prefix(context, table, root, kTop, first), first);
 
   PairBuffers<u64> buffers(context, count, 2);
   const Pairs<u64> unsorted = buffers.pairs();
@@ -117,17 +135,20 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
   context.fill(number, 0, sizeof *number);
   for_each(context, reached, [=] KEYLINK_LAMBDA(u64 j) { number[slot_of[j]] = j + 1; });
   const Nodes nodes = diagram.nodes();
-  const u64 first_large = find_first(context, reached, [=] KEYLINK_LAMBDA(u64 j) {
+  // These are kept as complements, for `atomic_min`.
+  const auto most_buffer = context.filled<u64>(kTop + 1, 0xff);
+  u64* most = most_buffer.get();
+  for_each(context, reached, [=] KEYLINK_LAMBDA(u64 j) {
+    const u64 height = order[j] >> kHeightShift;
     const u64 content = table.contents[slot_of[j]];
-    nodes.contents[j + 1] = order[j] >> kHeightShift == kLeafBits
-                                ? u32(content)
-                                : number[content >> 32] << 32 | number[u32(content)];
+    nodes.contents[j + 1] =
+        height == kLeafBits ? u32(content) : number[content >> 32] << 32 | number[u32(content)];
     nodes.sizes[j + 1] = table.sizes[slot_of[j]];
-    return nodes.sizes[j + 1] >> 32 != 0;
+    atomic_min(most + height, ~nodes.sizes[j + 1]);
   });
-  diagram.tallest_small =
-      first_large == kNone ? kTop : u32(context.read(order + first_large) >> kHeightShift) - 1;
-  diagram.key_count = context.read(table.sizes + root);
+  diagram.most_keys = context.read(most, kTop + 1);
+  for (u64& keys : diagram.most_keys) keys = ~keys;
+  diagram.key_count = diagram.most_keys[kTop];
   return diagram;
 }
 

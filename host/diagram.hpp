@@ -31,9 +31,9 @@ template <class Word>
 struct Diagram final : OrderedKeys<Word> {
   Buffer<u64> contents;
   Buffer<u64> sizes;
-  std::vector<u32> begin;  // the first node of each height, and the end of the last
+  std::vector<u32> begin;      // the first node of each height, and the end of the last
+  std::vector<u64> most_keys;  // in one node of each height
   u64 key_count = 0;
-  u32 tallest_small = 0;  // the greatest height at which every node has under 2^32 keys
 
   Nodes nodes() const { return {contents.get(), sizes.get()}; }
   u32 root() const { return key_count == 0 ? 0 : begin[kWordBits<Word>]; }

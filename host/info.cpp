@@ -36,7 +36,7 @@ keylink_info describe(const keylink_table& table) {
 
   info.reads_per_lookup = 1 + double(header.spill_reads) / double(std::max<u64>(common.count, 1));
   if (info.layout == KEYLINK_LAYOUT_TRIE) {
-    const Strides strides = strides_of(table.view<device::Trie>());
+    const Strides strides = format_of(table.view<device::Trie>()).strides;
     std::remove_copy(strides.begin(), strides.end(), info.strides, 0U);
     info.reads_per_lookup = double(strides.size());
   }

@@ -59,7 +59,7 @@ keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
     }
     if (forced) {
       fail(KEYLINK_UNSUITABLE_LAYOUT,
-           "a trie cannot hold these keys: it would need 2^32 entries or more, or have 2^32 keys "
+           "a trie cannot hold these keys: it would take 16 GiB or more, or have 2^32 keys "
            "under one entry of its root; use the sorted layout");
     }
   }

@@ -14,16 +14,16 @@ class TriePlan {
   TriePlan(Context& context, const Diagram<Word>& diagram, const OrderedInput<Word>& input);
 
   /// False if no strides fit the format.
-  bool feasible() const { return !strides_.empty() && shape_.entries(strides_) >> 32 == 0; }
-  u64 bytes() const { return shape_.entries(strides_) * kBytesPerEntry; }
+  bool feasible() const { return !levels_.empty(); }
+  /// The entries and their guide.
+  u64 bytes() const { return levels_.front().end / 2 * 3; }
 
   keylink_table build(Context& context) const;
 
  private:
   const Diagram<Word>& diagram_;
   const OrderedInput<Word>& input_;
-  TrieShape shape_;
-  Strides strides_;
+  std::vector<TrieShape::Level> levels_;
 };
 
 }  // namespace keylink::host

@@ -7,35 +7,50 @@
 
 namespace keylink::host {
 
+TrieShape::Level TrieShape::place(const Cut& cut, const Level& below) const {
+  Level level{cut, false, below.child_bits};
+  const bool root = cut.index == 0;
+  // Three wide levels give the shortest lookup.
+  const bool may_be_narrow =
+      !root && cut.levels > 3 && (below.narrow || cut.index + 2 == cut.levels);
+  if (may_be_narrow) {
+    const u32 child_bits = std::max(below.child_bits, bit_width(below.last_node()));
+    level.narrow = child_bits + std::max(bit_width(most_keys[cut.top]), 1U) <= 32;
+    if (level.narrow) level.child_bits = child_bits;
+  }
+  level.begin = level_begin(below.end, root, level.node_bytes());
+  // Every level but the root has an empty node too.
+  level.end = level.begin + (root ? 1 : u64{nodes[cut.top]} + 1) * level.node_bytes();
+  return level;
+}
+
 const char* TrieShape::objection(const Level& level) const {
-  if (level.index == 0) {
-    return level.stride > kMostRootStride ? "the root takes at most 23 bits" : nullptr;
+  const Cut& cut = level.cut;
+  if (level.end >> 34 != 0) return "it would take 16 GiB or more";
+  if (cut.index == 0) return nullptr;
+  if (cut.index + 1 < cut.levels && cut.stride > kMostInnerStride) {
+    return "a level between the root and the last takes at most 15 bits";
   }
-  if (level.index + 2 < level.levels && level.stride > kMostDeepStride) {
-    return "a level between the root and the last two takes at most 15 bits";
-  }
-  if (level.stride > kMostLowStride) return "a level takes at most 24 bits";
-  if (level.top > tallest_small) return "a node below the root would hold 2^32 keys or more";
-  if (level.index == 1 && entries(level) > u64{1} << kMostRootStride) {
-    return "the level under the root would have more than 2^23 entries";
+  if (most_keys[cut.top] >> 32 != 0) return "a node below the root would hold 2^32 keys or more";
+  if (cut.index == 1 && level.last_node() > device::kRootChildMask) {
+    return "the level under the root takes too few bits for a trie of this size";
   }
   return nullptr;
 }
 
 std::vector<TrieShape::Level> TrieShape::levels(const Strides& strides) const {
-  std::vector<Level> result;
-  u32 top = height;
-  for (const u32 stride : strides) {
-    result.push_back({u32(result.size()), u32(strides.size()), top, stride});
-    top -= stride;
+  const u32 count = u32(strides.size());
+  std::vector<Level> result(count);
+  Level below;
+  u32 top = device::kLeafBits;
+  for (u32 index = count; index-- != 0;) {
+    top += strides[index];
+    result[index] = below = place({index, count, top, strides[index]}, below);
+    if (const char* why = objection(below)) {
+      fail(KEYLINK_UNSUITABLE_LAYOUT, "a trie cannot have these strides: ", why);
+    }
   }
   return result;
-}
-
-u64 TrieShape::entries(const Strides& strides) const {
-  u64 total = 0;
-  for (const Level& level : levels(strides)) total += entries(level);
-  return total;
 }
 
 Strides TrieShape::forced(const u8* strides) const {
@@ -45,12 +60,10 @@ Strides TrieShape::forced(const u8* strides) const {
     fail(KEYLINK_UNSUITABLE_LAYOUT, "the strides add up to ", sum, ", but must add up to ",
          height - device::kLeafBits, " for these keys");
   }
-  while (result.size() < kLeastLevels) result.insert(result.begin(), 0);
-  for (const Level& level : levels(result)) {
-    if (const char* why = objection(level)) {
-      fail(KEYLINK_UNSUITABLE_LAYOUT, "a trie cannot have these strides: ", why);
-    }
+  if (const u32 widest = *std::max_element(result.begin(), result.end()); widest > kMostStride) {
+    fail(KEYLINK_UNSUITABLE_LAYOUT, "a stride is ", widest, ", but a level takes at most 24 bits");
   }
+  if (result.size() < kLeastLevels) result.insert(result.begin(), 0);
   return result;
 }
 

@@ -81,24 +81,23 @@ void check_registers(Context& context, const device::Counter& counter) {
 void check_trie(Context& context, const device::Trie& trie, const Header& header) {
   const TrieLevels levels(trie, header);
   for (u32 level = levels.count; level-- != 0;) {
-    const u64 first = levels.begin[level];
-    const u64 entries = levels.begin[level + 1] - first;
+    const u64 first = levels[level].begin;
+    const u64 entries = levels[level].end - first;
     reject_if_any(context, level + 1 < levels.count ? entries : 0,
                   "an entry leads outside its level", [=] KEYLINK_LAMBDA(u64 i) {
-                    const u32 child = levels.child(level, first + i);
-                    const u32 begin = levels.begin[level + 1];
-                    return child < begin || child >= levels.begin[level + 2] ||
-                           ((child - begin) & levels.mask(level + 1)) != 0;
+                    const u64 child = levels.child(level, first + i);
+                    return child < levels[level + 1].begin || child >= levels[level + 1].end;
                   });
     reject_if_any(context, entries, "its counts do not add up", [=] KEYLINK_LAMBDA(u64 i) {
-      const u64 digit = i & levels.mask(level);
+      const u64 digit = i & levels[level].mask();
       const u64 through = levels.through(level, first + i);
       if (digit == 0 && levels.before(level, first + i) != 0) return true;
-      if (digit != levels.mask(level)) return through != levels.before(level, first + i + 1);
+      if (digit != levels[level].mask()) return through != levels.before(level, first + i + 1);
       return level == 0 ? through != trie.common.count : through >> 32 != 0;
     });
     reject_if_any(context, entries, "its guide misleads", [=] KEYLINK_LAMBDA(u64 i) {
-      return trie.guide_word(u32(first + i)) != levels.guide_word(level, first + i);
+      return trie.guide_word(u32(first + i), levels[level].narrow) !=
+             levels.guide_word(level, first + i);
     });
   }
 }

@@ -128,24 +128,26 @@ void check_sorted(const Header& header, u32 word_bits) {
 
 void check_trie(const Header& header, u32 word_bits) {
   const auto trie = device::read_view<device::Trie>(header.view);
-  const Strides strides = strides_of(trie);
-  require(strides.size() <= KEYLINK_MAX_LEVELS &&
-              *std::max_element(strides.begin(), strides.end()) <= kMostLowStride &&
+  const TrieFormat format = format_of(trie);
+  const Strides& strides = format.strides;
+  require(strides.size() <= KEYLINK_MAX_LEVELS && format.child_bits < 32 &&
+              *std::max_element(strides.begin(), strides.end()) <= kMostStride &&
               std::accumulate(strides.begin(), strides.end(), device::kLeafBits) <= word_bits,
           "its strides are impossible");
   device::Trie rebuilt = trie;
-  set_strides(rebuilt, strides);
+  set_format(rebuilt, format);
   require(std::memcmp(&rebuilt, &trie, sizeof trie) == 0 && trie.root_shift < word_bits,
           "its shifts disagree with its strides");
   const TrieLevels levels(trie, header);
-  require(levels.begin[1] == levels.mask(0) + 1, "its root has the wrong size");
+  require(levels[0].begin == trie.root && levels[0].end == levels[0].begin + levels[0].mask() + 1,
+          "its root has the wrong size");
   for (u32 level = 1; level < levels.count; ++level) {
-    require(levels.begin[level] < levels.begin[level + 1] &&
-                ((levels.begin[level + 1] - levels.begin[level]) & levels.mask(level)) == 0,
-            "a level does not hold whole nodes");
+    require(
+        levels[level].begin < levels[level].end && (levels[level].end & levels[level].mask()) == 0,
+        "a level does not hold whole nodes");
   }
-  require(holds_array(header, sizeof header, levels.begin[levels.count], 8) &&
-              holds_array(header, trie.guide, levels.begin[levels.count], 4),
+  require(holds_array(header, sizeof header, levels[0].end, 8) &&
+              holds_array(header, trie.guide, levels[0].end, 4),
           "its levels lie outside it");
 }
 

@@ -66,6 +66,19 @@ PIN_FIELD(Sorted, 108, position_bits, u32);
 PIN_FIELD(Sorted, 112, count_bits, u32);
 PIN_FIELD(Sorted, 116, kept, u32);
 
+PIN_SIZE(Trie, 112);
+PIN_FIELD(Trie, 0, common, Common);
+PIN_FIELD(Trie, 48, base, u128);
+PIN_FIELD(Trie, 64, guide, u64);
+PIN_FIELD(Trie, 72, wide, u64);
+PIN_FIELD(Trie, 80, narrow, u64);
+PIN_FIELD(Trie, 88, root, u32);
+PIN_FIELD(Trie, 92, root_shift, u32);
+PIN_FIELD(Trie, 96, root_mask, u32);
+PIN_FIELD(Trie, 100, last_stride, u32);
+PIN_FIELD(Trie, 104, child_bits, u32);
+PIN_FIELD(Trie, 108, child_mask, u32);
+
 PIN_SIZE(Mutable, 72);
 PIN_FIELD(Mutable, 0, common, Common);
 PIN_FIELD(Mutable, 48, mask, u128);
@@ -93,6 +106,7 @@ PIN_VALUE(kRowKeys, 2);
 PIN_VALUE(kMaskedRows, 4);
 PIN_VALUE(kAssumePresent, 8);
 PIN_VALUE(kInlineValues, 16);
+PIN_VALUE(kShallowTrie, 32);
 PIN_VALUE(kMultiValues, 64);
 
 PIN_VALUE(Arithmetic::kNone, 0);

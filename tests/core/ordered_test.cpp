@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include <keylink/device/trie.hpp>
+
 #include "key_sets.hpp"
 #include "on_device.hpp"
 
@@ -58,6 +60,28 @@ TEST_P(Ordered, TakesAnyStridesThatFit) {
   }
 }
 
+TEST_P(Ordered, InnerLevelsAreNarrowWhereTheirEntriesFit) {
+  const Keys keys = combinations(22, 11);
+  struct Cut {
+    std::vector<std::uint8_t> strides;
+    std::uint64_t wide, narrow;
+  };
+  for (const Cut& cut :
+       {Cut{{5, 6, 6}, 0x6, 0}, Cut{{3, 5, 4, 5}, 0, 0x45}, Cut{{1, 1, 1, 14}, 0x1, 0x1}}) {
+    Options forced = options();
+    forced.strides = cut.strides;
+    const Index index(keys, forced);
+    const auto trie = device::read_view<device::Trie>(index.raw_view());
+    EXPECT_EQ(trie.wide, cut.wide);
+    EXPECT_EQ(trie.narrow, cut.narrow);
+    const auto saved = index.serialize();
+    const Index<std::uint64_t> loaded(Table::deserialize(saved.data(), saved.size(), options()));
+    EXPECT_TRUE(loaded.find(keys) == counting(keys.size()));
+    EXPECT_TRUE(loaded.find(combinations(22, 3)) == Positions(1540, -1));
+    EXPECT_TRUE(all_keys<std::uint64_t>(loaded) == keys);
+  }
+}
+
 TEST_P(Ordered, SaysWhyAForcedLayoutCannotHoldTheKeys) {
   for (const Layout layout : {Layout::trie, Layout::sorted}) {
     EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"ascend until position 2", "3 follows 5"}, [&] {
@@ -72,6 +96,9 @@ TEST_P(Ordered, SaysWhyAForcedLayoutCannotHoldTheKeys) {
   forced.strides = {4, 4};
   EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"add up to 8", "to 15"},
                     [&] { Index(combinations(20, 10), forced); }));
+  forced.strides = {25};
+  EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"25", "at most 24 bits"},
+                    [&] { Index(combinations(30, 1), forced); }));
   forced.strides = {1, 20, 1, 1};
   EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"at most 15 bits"},
                     [&] { Index(combinations(28, 1), forced); }));

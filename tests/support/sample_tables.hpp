@@ -94,6 +94,8 @@ inline std::vector<SampleTable> sample_tables(Device device) {
     options.assume_present = assume_present;
     return options;
   };
+  Options deep = with(Layout::trie);
+  deep.strides = {2, 2, 2, 3};
   Keys skewed = sorted(shuffled(150));
   for (std::uint64_t key = 0; key < 50; ++key) skewed.push_back(~std::uint64_t{100} + 2 * key);
   std::vector<std::array<std::int16_t, 3>> rows(100);
@@ -108,6 +110,7 @@ inline std::vector<SampleTable> sample_tables(Device device) {
       sample_index("present64", shuffled(400), with(Layout::hashed, false, true)),
       sample_index("rows", rows, with(Layout::hashed)),
       sample_index("trie", reversed(combinations(12, 6)), with(Layout::trie)),
+      sample_index("trie_narrow", combinations(14, 4), deep),
       sample_index("trie128", combinations<Wide>(70, 1), with(Layout::trie)),
       sample_index("sorted", skewed, with(Layout::sorted)),
       sample_index("sorted128", sorted(shuffled<__int128_t>(60)), with(Layout::sorted)),

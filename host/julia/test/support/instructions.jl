@@ -26,6 +26,7 @@ swap_ir(name, T) = memory_ir(name, T, T, ", $T %expected, $T %given", """
     store $T %next, $T* %at""")
 
 const INSTRUCTIONS = join([
+    load_ir("ld.global.nc.u16", "i16"),
     load_ir("ld.global.nc.u32", "i32"), load_ir("ld.global.nc.u64", "i64"),
     load_ir("ld.global.nc.v2.u64", PAIR), load_ir("ld.relaxed.gpu.v2.u64", PAIR),
     load_ir("ld.v2.u64", PAIR), load_ir("ld.u32", "i32"),
