@@ -20,7 +20,7 @@ The exit status is 1 if a case fails or gives a wrong result. A missed goal is o
   --list               print the names of the selected cases
   --skip CASE          leave out the cases whose names begin with CASE
   --json FILE          write every figure to FILE
-  --sweep-strides SET  time a trie of spin32, hall14, ring36 or torus36 under many strides
+  --sweep-strides SET  time a trie of spin32, hall14, ring36 or torus36 under strides near its own
 )";
 
 Arguments::Arguments(const std::vector<std::string>& words) {

@@ -42,6 +42,7 @@ void many_queries_case(Result& result, u64 count);
 template <class Key>
 void sorted_case(Result& result, u64 count, const Goals& goals);
 void basis_case(Result& result, const Basis& basis);
+void small_basis_case(Result& result, Sector sector, const Goals& goals);
 void product_case(Result& result, const Goal& to_prefix, const Goal& to_cuco);
 template <class Key>
 void sector_chunks_case(Result& result, Sector sector, const Goals& goals);
@@ -59,7 +60,7 @@ void crowded_case(Result& result, u64 count);
 void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_to_cuco);
 void counter_case(Result& result, u64 count, const Goal& to_read);
 
-/// Reports the hit rate under the automatic strides, then under many forced ones.
+/// Reports the hit rate under the automatic strides, and then climbs to faster ones nearby.
 void sweep_strides(const Basis& basis, const std::function<void(const Result&)>& report);
 
 }  // namespace bench

@@ -27,6 +27,8 @@ Goals ahead_of_cuco(Goal ratio, const Goals& others) {
 
 Goals size_at_most(double bytes) { return with(&Goals::bytes, at_most(bytes)); }
 
+Goals quick_build() { return with(&Goals::build_ms, at_most({}, 1)); }
+
 /// A case with a count, such as `shuffled_case`, at powers of ten.
 void add_sizes(std::vector<Case>& cases, const std::string& family,
                void (*run)(Result&, u64, const Goals&), std::initializer_list<int> exponents,
@@ -45,17 +47,22 @@ void add_shuffled(std::vector<Case>& cases, Goals goals, Goal build_to_cuco) {
   goals.miss_to_floor = at_least(0.85);
   goals.hit_to_cuco = at_least(1.2);
   goals.jit_to_header = at_least(0.9);
-  add_sizes(cases, family, shuffled_case<Key>, {4}, with(&Goals::build_ms, at_most({}, 1)));
+  add_sizes(cases, family, shuffled_case<Key>, {4}, quick_build());
   add_sizes(cases, family, shuffled_case<Key>, {6, 7}, {});
   add_sizes(cases, family, shuffled_case<Key>, {8},
             with(&Goals::build_to_cuco, build_to_cuco, goals));
   add_sizes(cases, family, shuffled_case<Key>, {9}, goals);
 }
 
-Goals sorted_goals(double bytes_per_key) {
-  return with(
-      &Goals::hit_to_prefix, at_least(1.8),
-      ahead_of_cuco(at_least({}, 1), near_floor(at_least({}, 0.8), at_most(bytes_per_key))));
+template <class Key>
+void add_sorted(std::vector<Case>& cases, double bytes_per_key) {
+  const std::string family = "sorted" + std::to_string(8 * sizeof(Key));
+  const Goal ahead = at_least({}, 1);
+  add_sizes(cases, family, sorted_case<Key>, {4}, ahead_of_cuco(ahead, quick_build()));
+  add_sizes(cases, family, sorted_case<Key>, {6, 7}, ahead_of_cuco(ahead, {}));
+  add_sizes(cases, family, sorted_case<Key>, {8, 9},
+            with(&Goals::hit_to_prefix, at_least(1.8),
+                 ahead_of_cuco(ahead, near_floor(at_least({}, 0.8), at_most(bytes_per_key)))));
 }
 
 Goals trie_goals(Goal to_search, Goals size) {
@@ -111,8 +118,9 @@ std::vector<Case> all_cases() {
   }
   cases.push_back({"product-spin32",
                    [](Result& result) { product_case(result, at_least(1.4, 1.7), at_least(6)); }});
-  add_sizes(cases, "sorted32", sorted_case<u32>, {8, 9}, sorted_goals(4));
-  add_sizes(cases, "sorted64", sorted_case<u64>, {8, 9}, sorted_goals(12));
+  cases.push_back({"spin16", [](Result& out) { small_basis_case(out, spin(16), quick_build()); }});
+  add_sorted<u32>(cases, 4);
+  add_sorted<u64>(cases, 12);
   cases.push_back(sector_chunks<u64>("spin35", spin(35), kMegabyte));
   cases.push_back(sector_chunks<u64>("hall15", hall(15), 2 * kMegabyte));
   cases.push_back(sector_chunks<u128>("6of100", {100, 6, 0}, 2 * kMegabyte));

@@ -61,6 +61,11 @@ void basis_case(Result& result, const Basis& basis) {
   result.show("jit/header", linked_rate(view, hits) / rate, goals.jit_to_header);
 }
 
+void small_basis_case(Result& result, Sector sector, const Goals& goals) {
+  const auto keys = sector_keys<u64>(sector, 0, sector.count_table().back());
+  require_positions(show_index(result, goals, keys).table.raw_view(), keys, 0);
+}
+
 void product_case(Result& result, const Goal& to_prefix, const Goal& to_cuco) {
   const Sector sector = spin(RingProduct::kSites);
   const auto keys = sector_keys<u64>(sector, 0, sector.count_table().back());
