@@ -12,7 +12,7 @@ using Keys = std::vector<std::uint64_t>;
 
 const Keys keys{7, 3, 9};
 const std::vector<float> values{0.5, 1.5, 2.5};
-const keylink::Options options;
+const keylink::Options options{};
 constexpr cudaStream_t stream = nullptr;
 constexpr int blocks = 1;
 
@@ -23,7 +23,7 @@ inline double *x, *y;
 
 namespace page_cpp {
 const Keys queries{9, 4};
-inline std::vector<std::int64_t> positions(queries.size());
+static std::vector<std::int64_t> positions(queries.size());
 __global__ void kernel(keylink::IndexView<std::uint64_t>) {}
 
 inline std::uint64_t chunks = 0;
