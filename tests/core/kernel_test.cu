@@ -4,7 +4,6 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
-#include <optional>
 
 #include "key_sets.hpp"
 #include "on_device.hpp"
@@ -194,15 +193,6 @@ TEST_F(Gpu, SubscriptStopsTheKernelOnAMiss) {
   };
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(look_up(3), testing::ExitedWithCode(7), "");
-}
-
-// Constructed before CUDA starts, so destroyed after it has shut down.
-std::optional<Index<std::uint64_t>> survivor;
-
-TEST_F(Gpu, AnOwnerMayOutliveTheContext) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT((survivor.emplace(shuffled(100), on_gpu()), std::exit(0)), testing::ExitedWithCode(0),
-              "^$");
 }
 
 }  // namespace

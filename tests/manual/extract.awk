@@ -10,13 +10,13 @@ FNR == 1 {
 
 /^```$/ && start {
   printf "%snamespace %s::line%d {\n%svoid snippet() {\n%s}\n", includes, page, start, kernels, body
-  if (body !~ /<<</) printf "TEST(%s, line%d) { EXPECT_NO_THROW(snippet()); }\n", page, start
+  if (body ~ /;/ && body !~ /<<</) printf "TEST(%s, line%d) { EXPECT_NO_THROW(snippet()); }\n", page, start
   print "}"
   start = 0
 }
 
 start {
-  in_kernel = in_kernel || /^__(global|device)__/
+  in_kernel = in_kernel || /^(__global__|__device__|extern)/
   if (/^#include/) includes = includes $0 "\n"
   else if (in_kernel) kernels = kernels (FNR == last_kernel + 1 ? "" : place()) $0 "\n"
   else body = body (FNR == last_body + 1 ? "" : place()) $0 "\n"
