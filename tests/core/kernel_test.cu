@@ -4,7 +4,6 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
-
 #include "key_sets.hpp"
 #include "on_device.hpp"
 
