@@ -41,7 +41,9 @@ def by_size(cases: Cases, unit: str, curves: dict[str, tuple[str, str]]) -> Figu
         axes.yaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.25)
     left.set_ylabel(unit)
-    left.legend(frameon=False)
+    figure.legend(
+        *left.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
+    )
     return figure
 
 
@@ -72,7 +74,7 @@ def bases(cases: Cases) -> Figure:
         places = [at + 0.28 * (slot - 1) for at in range(len(BASES))]
         rates = [cases[basis][name] for basis in BASES]
         bars = left.bar(places, rates, 0.28, color=COLOURS[label], label=label)
-        left.bar_label(bars, fmt="{:.0f}")
+        left.bar_label(bars, fmt=lambda rate: f"{rate:.{0 if rate > 10 else 1}f}")
     left.set_xticks(range(len(BASES)), BASES)
     left.set_ylabel("billions of hits a second")
     left.legend(frameon=False)
@@ -85,7 +87,7 @@ def bases(cases: Cases) -> Figure:
     }
     times = [cases["product-spin32"][name] for name in products.values()]
     bars = right.barh(list(products), times, color=[COLOURS[label] for label in products])
-    right.bar_label(bars, fmt=" {:.0f}")
+    right.bar_label(bars, fmt="{:.3g}", padding=3)
     right.set_xlabel("milliseconds a product on spin32")
     return figure
 
