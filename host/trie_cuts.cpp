@@ -103,7 +103,8 @@ class LineCost {
   Counts distinct_;
 };
 
-/// The cheapest shallow trie that stays in L1, if there is one. No other is as fast.
+/// The cheapest shallow trie that stays in L1, if there is one. Deeper ones can serve random
+/// lookups a little faster, but lose the short lookup that a product depends on.
 Strides choose_resident(const TrieShape& shape, const LineCost& lines) {
   if (shape.most_keys[shape.height] >> 32 != 0) return {};
   Strides best;
