@@ -42,23 +42,23 @@ void check_query_type(const keylink_table& table, keylink_dtype queries) {
   if (table.header.common().layout == device::kHashedByUser) fail_on_user_hash();
   check_key_type(queries, "the keys given");
   if (is_row(keys) ? !compatible(queries, keys) : !is_integer(queries)) {
-    fail(KEYLINK_TYPE_ERROR, "the keys given are ", to_string(queries), ", but the table's are ",
-         to_string(keys));
+    fail(KEYLINK_TYPE_ERROR, "the keys given are ", type_name(queries), ", but the table's are ",
+         type_name(keys));
   }
 }
 
 void check_stored_key_type(const keylink_table& table, keylink_dtype type) {
   if (!compatible(type, table.header.key_type)) {
-    fail(KEYLINK_TYPE_ERROR, "the array of keys has ", to_string(type), ", but the table has ",
-         to_string(table.header.key_type));
+    fail(KEYLINK_TYPE_ERROR, "the array of keys has ", type_name(type), ", but the table has ",
+         type_name(table.header.key_type));
   }
 }
 
 void check_value_type(const keylink_table& table, keylink_dtype type, const char* what) {
   if (table.header.value_type.bytes == 0) fail_on_kind(table, "a table with values");
   if (!compatible(type, table.header.value_type)) {
-    fail(KEYLINK_TYPE_ERROR, what, " are ", to_string(type), ", but the table's values are ",
-         to_string(table.header.value_type));
+    fail(KEYLINK_TYPE_ERROR, what, " are ", type_name(type), ", but the table's values are ",
+         type_name(table.header.value_type));
   }
 }
 

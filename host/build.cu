@@ -53,7 +53,7 @@ void check_keys(const Items& keys, const keylink_options& options) {
          "under a user's hash have an order");
   }
   if (options.row_mask != nullptr && !is_row(keys.type)) {
-    fail(KEYLINK_INVALID_ARGUMENT, "row_mask is for rows, but the keys are ", to_string(keys.type));
+    fail(KEYLINK_INVALID_ARGUMENT, "row_mask is for rows, but the keys are ", type_name(keys.type));
   }
 }
 

@@ -73,7 +73,7 @@ void write_positions(const keylink_table& table, const Items& queries, const Ite
 
 void check_positions(Context& context, const Items& positions, u64 count) {
   if (!is_integer(positions.type) || positions.bytes > 8) {
-    fail(KEYLINK_TYPE_ERROR, "the positions are ", to_string(positions.type),
+    fail(KEYLINK_TYPE_ERROR, "the positions are ", type_name(positions.type),
          ", but must be integers of up to 64 bits");
   }
   Context& worker = context.on(positions.device);

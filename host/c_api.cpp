@@ -247,8 +247,8 @@ keylink_status keylink_copy_array(const keylink_array* from, const keylink_array
     const Items source = read_input(from, "the items to copy");
     const Items target = read_output(to, source.count, "the copies");
     if (!keylink::compatible(source.type, target.type)) {
-      fail(KEYLINK_TYPE_ERROR, "cannot copy ", to_string(source.type), " to ",
-           to_string(target.type));
+      fail(KEYLINK_TYPE_ERROR, "cannot copy ", keylink::type_name(source.type), " to ",
+           keylink::type_name(target.type));
     }
     Context context(source.device.is_cuda() ? source.device : target.device, stream);
     copy_items(context, source, target);

@@ -114,8 +114,8 @@ keylink_builder::~keylink_builder() = default;
 void keylink_builder::add(const Items& chunk) {
   check_usable();
   if (!keylink::compatible(chunk.type, key_type_)) {
-    fail(KEYLINK_TYPE_ERROR, "the chunk has ", to_string(chunk.type),
-         " keys, but the builder takes ", to_string(key_type_));
+    fail(KEYLINK_TYPE_ERROR, "the chunk has ", keylink::type_name(chunk.type),
+         " keys, but the builder takes ", keylink::type_name(key_type_));
   }
   if (chunk.count > kMaxKeys - order_.count()) {
     fail(KEYLINK_INVALID_ARGUMENT, "a table holds at most ", kMaxKeys, " keys");

@@ -82,9 +82,9 @@ void merge_slots(keylink_table& table, const keylink_table& from, Op op, void* s
   hashable_slots_of(from);
   if (!compatible(header.key_type, from.header.key_type) ||
       !compatible(header.value_type, from.header.value_type)) {
-    fail(KEYLINK_TYPE_ERROR, "cannot merge a table of ", to_string(from.header.key_type), " to ",
-         to_string(from.header.value_type), " into one of ", to_string(header.key_type), " to ",
-         to_string(header.value_type));
+    fail(KEYLINK_TYPE_ERROR, "cannot merge a table of ", type_name(from.header.key_type), " to ",
+         type_name(from.header.value_type), " into one of ", type_name(header.key_type), " to ",
+         type_name(header.value_type));
   }
   if (op == Op::number) fail(KEYLINK_INVALID_ARGUMENT, "numbering is no rule for a merge");
   Context context = context_of(table, stream);

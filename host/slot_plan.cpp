@@ -30,13 +30,13 @@ MutableSpec MutableSpec::from(keylink_dtype key_type, keylink_dtype value_type,
                               const keylink_options& options) {
   check_key_type(key_type, "the keys");
   if (item_bytes(key_type) > sizeof(u128)) {
-    fail(KEYLINK_TYPE_ERROR, "the keys are ", to_string(key_type),
+    fail(KEYLINK_TYPE_ERROR, "the keys are ", type_name(key_type),
          ", but those of a HashSet or HashMap have at most 16 bytes");
   }
   const bool map = value_type.kind != 0 || value_type.bytes != 0;
   if (map) check_type(value_type, "the values");
   if (map && item_bytes(value_type) != 4 && item_bytes(value_type) != 8) {
-    fail(KEYLINK_TYPE_ERROR, "the values are ", to_string(value_type),
+    fail(KEYLINK_TYPE_ERROR, "the values are ", type_name(value_type),
          ", but those of a HashMap have 4 or 8 bytes");
   }
   MutableSpec spec{native(key_type), map ? native(value_type) : keylink_dtype{},

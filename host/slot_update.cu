@@ -72,7 +72,7 @@ void check_op(const keylink_table& table, Op op, const Batch& batch) {
                        : op > Op::assign && slots.value_kind == device::Arithmetic::kNone) {
     fail(KEYLINK_TYPE_ERROR,
          op == Op::number ? "IDs need integers" : "add, min and max need numbers",
-         ", but the table's values are ", to_string(table.header.value_type));
+         ", but the table's values are ", type_name(table.header.value_type));
   }
   if (slots.common.value_bytes != 0 && op != Op::number && batch.values.bytes == 0) {
     fail(KEYLINK_INVALID_ARGUMENT, "a HashMap needs values beside the keys");
@@ -92,7 +92,7 @@ void check_keys_fit(Context& context, const keylink_table& table, const Batch& b
   });
   if (unfit == kNone) return;
   fail(KEYLINK_OUT_OF_RANGE, "key ", key_text(fetch_item(context, batch.keys, unfit).data(), given),
-       " at position ", unfit, " does not fit the table's ", to_string(held), " keys");
+       " at position ", unfit, " does not fit the table's ", type_name(held), " keys");
 }
 
 /// Returns the keys inserted, and leaves the table with room for more if it may have it.

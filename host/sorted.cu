@@ -75,7 +75,7 @@ struct WriteBucket {
         first_where(piece.first, piece.end, [&](u64 at) { return piece.bucket(at) >= index; });
     const bool crowded = piece.in(index, head + capacity);
     const u32 most = crowded ? table.kept : capacity;
-    const u32 start = table.head_bits() + (crowded ? 2 * table.position_bits : 0);
+    const u32 start = crowded ? table.kept_start() : table.head_bits();
     u64 words[4] = {};
     u32 count = 0;
     for (; count < most && piece.in(index, head + count); ++count) {

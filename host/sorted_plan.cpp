@@ -11,8 +11,7 @@ device::Sorted sorted_format(u64 count, u128 range, u32 suffix_bits) {
   table.position_bits = std::max(bit_width(count), 1U);
   table.count_bits = 8;
   table.count_bits = std::min(bit_width(u64{capacity_of(table)} + 2), 8U);
-  table.kept = std::min((256 - table.head_bits() - 2 * table.position_bits) / suffix_bits,
-                        capacity_of(table));
+  table.kept = std::min((256 - table.kept_start()) / suffix_bits, capacity_of(table));
   return table;
 }
 

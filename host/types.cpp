@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <iomanip>
 
-#include <keylink/type_name.hpp>
-
 #include "status.hpp"
 
 namespace keylink::host {
@@ -25,8 +23,6 @@ std::string integer_text(const void* bytes, keylink_dtype type) {
 }
 
 }  // namespace
-
-std::string to_string(keylink_dtype type) { return type_name(type); }
 
 void check_type(keylink_dtype type, const char* what) {
   if (type.kind < KEYLINK_UINT || type.kind > KEYLINK_BYTES) {
@@ -49,25 +45,25 @@ void check_type(keylink_dtype type, const char* what) {
 void check_key_type(keylink_dtype type, const char* what) {
   check_type(type, what);
   if (!is_integer(type) && !is_row(type)) {
-    fail(KEYLINK_TYPE_ERROR, what, " are ", to_string(type), ", but must be integers or rows",
+    fail(KEYLINK_TYPE_ERROR, what, " are ", type_name(type), ", but must be integers or rows",
          type.kind == KEYLINK_BOOL ? "" : ": floats are refused, as rounding would decide a match");
   }
 }
 
 void check_position_type(keylink_dtype type, u64 count, const char* what) {
   if (!is_integer(type) || (type.bytes != 4 && type.bytes != 8)) {
-    fail(KEYLINK_TYPE_ERROR, what, " are ", to_string(type),
+    fail(KEYLINK_TYPE_ERROR, what, " are ", type_name(type),
          ", but must be 32- or 64-bit integers");
   }
   if (type.bytes == 4 && count > (type.kind == KEYLINK_INT ? u64{1} << 31 : device::ones(32))) {
-    fail(KEYLINK_TYPE_ERROR, what, " are ", to_string(type), ", which cannot number ", count,
+    fail(KEYLINK_TYPE_ERROR, what, " are ", type_name(type), ", which cannot number ", count,
          " keys; use int64");
   }
 }
 
 void check_flag_type(keylink_dtype type, const char* what) {
   if (item_bytes(type) != 1)
-    fail(KEYLINK_TYPE_ERROR, what, " are ", to_string(type), ", but must have one byte each");
+    fail(KEYLINK_TYPE_ERROR, what, " are ", type_name(type), ", but must have one byte each");
 }
 
 std::string key_text(const void* key, keylink_dtype type) {

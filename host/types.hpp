@@ -4,6 +4,7 @@
 #include <string>
 
 #include <keylink/dtype.hpp>
+#include <keylink/type_name.hpp>
 
 #include "words.hpp"
 
@@ -23,9 +24,6 @@ constexpr keylink_dtype native(keylink_dtype type) {
   type.big_endian = 0;
   return type;
 }
-
-/// Such as "uint64", "float32[3]" or "bytes12".
-std::string to_string(keylink_dtype type);
 
 /// These throw unless `what` may have the type.
 void check_type(keylink_dtype type, const char* what);

@@ -113,11 +113,10 @@ void check_derived(const Header& header) {
 void check_sorted(const Header& header, u32 word_bits) {
   const auto table = device::read_view<device::Sorted>(header.view);
   const u64 count = table.common.count;
-  require(
-      table.suffix_bits - 1 < word_bits - 1 && table.count_bits - 1 < 8 &&
-          table.position_bits == std::max(bit_width(count), 1U) &&
-          table.head_bits() + 2 * table.position_bits + u64{table.kept} * table.suffix_bits <= 256,
-      "its bucket format is impossible");
+  require(table.suffix_bits - 1 < word_bits - 1 && table.count_bits - 1 < 8 &&
+              table.position_bits == std::max(bit_width(count), 1U) &&
+              table.kept_start() + u64{table.kept} * table.suffix_bits <= 256,
+          "its bucket format is impossible");
   require((table.buckets == 0) == (count == 0) &&
               holds_array(header, sizeof header, table.buckets, 32) &&
               table.spill >= sizeof header + 32 * table.buckets &&

@@ -29,9 +29,7 @@ void check_answers(const Folders& folders);
 void compare_mutable(const Folders& folders);
 void compare_speed(const Folders& folders);
 
-inline void check(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
-}
+inline void check(cudaError_t error) { check_cuda(error); }
 
 inline void check(keylink_status status) {
   if (status != KEYLINK_OK) throw std::runtime_error(keylink_last_error());
