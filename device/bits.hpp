@@ -72,16 +72,13 @@ KEYLINK_FN u32 scale(u32 fraction, u32 range) { return u32(u64{fraction} * range
 
 /// Where the set bit is that has `rank` set bits below it.
 KEYLINK_FN u32 select_bit(u32 bits, u32 rank) {
-  u32 at = 0;
+  u32 above = 31;
   KEYLINK_UNROLL
   for (u32 width = 16; width != 0; width /= 2) {
-    const u32 below = count_ones(bits >> at & ((1U << width) - 1));
-    if (rank >= below) {
-      rank -= below;
-      at += width;
-    }
+    const u32 fewer = above - width;
+    above = count_ones(bits << 1 << fewer) <= rank ? fewer : above;
   }
-  return at;
+  return 31 - above;
 }
 
 /// The 64 bits from bit `at` % 32 of three words, low first.

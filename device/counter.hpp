@@ -21,7 +21,9 @@ struct Counter {
 
   /// Equal values hash alike whatever their types.
   KEYLINK_FN static u64 hash_integer(Integer key) {
-    const u64 high = key.bits.high + 1 <= 1 ? key.bits.high & mix(kOdd) : mix(key.bits.high);
+    const u64 sign = key.negative ? ~u64{0} : 0;
+    const u64 beyond = key.bits.high ^ sign;
+    const u64 high = (sign & mix(kOdd)) ^ (beyond == 0 ? 0 : mix(beyond));
     return mix((key.bits.low * kOdd + kOdd) ^ high);
   }
   KEYLINK_FN u64 hash(Integer key) const {

@@ -68,7 +68,7 @@ KEYLINK_FN keylink_view keep_here(const keylink_view& view) {
 
 /// The outcome of a lookup: a position, or the value itself under `kInlineValues`. A miss is -1.
 struct Match {
-  KEYLINK_FN Match(bool found, u64 payload) : found(found), payload(found ? payload : ~u64{0}) {}
+  KEYLINK_FN Match(bool hit, u64 bits) : found(hit), payload(hit ? bits : ~u64{0}) {}
 
   bool found;
   u64 payload;

@@ -14,6 +14,11 @@ namespace keylink::device {
 struct Run {
   u64 first;
   u64 count;
+
+  KEYLINK_FN static Run unpack(u64 bits, u32 first_bits) {
+    return {bits & ones(first_bits), bits >> first_bits};
+  }
+  KEYLINK_FN u64 pack(u32 first_bits) const { return count << first_bits | first; }
 };
 
 struct MultiMap {
@@ -29,8 +34,7 @@ struct MultiMap {
 
   /// Empty for a miss, and for a run that a damaged table would lead beyond its items.
   KEYLINK_FN Run run(const keylink_view& view, Match match) const {
-    const u64 bits = match.found ? value_bits(view, match) : 0;
-    const Run named{bits & ones(first_bits), bits >> first_bits};
+    const Run named = Run::unpack(match.found ? value_bits(view, match) : 0, first_bits);
     return named.first + named.count <= item_count ? named : Run{0, 0};
   }
 };

@@ -35,7 +35,7 @@ struct SameBits {
 
 class Probe {
  public:
-  KEYLINK_FN Probe(SlotForm form, u32 lines, u64 word) : word(word), lines_(lines) {
+  KEYLINK_FN Probe(SlotForm form, u32 lines, u64 sought) : word(sought), lines_(lines) {
     constexpr u64 kSeed = 0x9e3779b97f4a7c15ULL;
     constexpr u32 kMostLines = 128;
     const u64 hash = form.word_bytes == 4 ? hash32(u32(word), kSeed) : hash64(word, kSeed);
@@ -44,7 +44,7 @@ class Probe {
     left_ = 2 * (lines < kMostLines ? lines : kMostLines);
     if (word > form.marker(kMarkers)) {
       bucket = u32(form.marker(0) - word);
-      this->word = 0;
+      word = 0;
       left_ = 1;
     }
   }

@@ -48,7 +48,6 @@ struct Sorted {
   template <class Bits>
   struct Bucket {
     Bits bits;
-    u64 first;
     u32 count;  // of the suffixes in `bits`
     u32 start;  // the bit at which they begin
     bool crowded;
@@ -70,6 +69,11 @@ struct Sorted {
       return decode(PackedBits{bucket_address(index)});
     }
   }
+  /// Read when it is needed: holding it through a search would take a kernel over 32 registers.
+  template <class Bits>
+  KEYLINK_FN u64 first_position(const Bucket<Bits>& home) const {
+    return home.bits.word(0) & ones(position_bits);
+  }
   template <class Bits>
   KEYLINK_FN u64 spill_begin(const Bucket<Bits>& crowded) const {
     return read_field<u64>(crowded.bits, head_bits(), position_bits);
@@ -86,16 +90,14 @@ struct Sorted {
     if (!(index < to_word<Word>(buckets))) return miss();
     const Word suffix = distance - (index << suffix_bits);
     const auto home = bucket<Word>(low_word(index));
-    if (!home.crowded) return search(home.bits, head_bits(), 0U, home.count, suffix, home.first);
-    const u32 last_kept = kept_start() + (kept - 1) * suffix_bits;
-    const bool beyond = kept == 0 || read_field<Word>(home.bits, last_kept, suffix_bits) < suffix;
-    // Holding on to a crowded bucket would take a user's kernel over 32 registers.
-    const PackedBits again{bucket_address(low_word(index))};
-    if (!beyond) return search(again, kept_start(), 0U, kept, suffix, decode(again).first);
-    const auto crowded = decode(again);
-    const u64 begin = spill_begin(crowded);
-    return search(spilled(), u64{0}, begin, spill_end(crowded), suffix,
-                  crowded.first + kept - begin);
+    u32 rank = 0;
+    const bool found = search(home.bits, home.start, rank, home.count, suffix);
+    const u64 first = first_position(home);
+    if (found || !home.crowded || rank < kept) return {found, first + rank};
+    const u64 begin = spill_begin(home);
+    u64 slot = begin;
+    const bool in_spill = search(spilled(), u64{0}, slot, spill_end(home), suffix);
+    return {in_spill, first + kept - begin + slot};
   }
 
   template <class Word>
@@ -111,7 +113,7 @@ struct Sorted {
       high = reached ? high : middle - 1;
     }
     const auto home = bucket<Word>(low);
-    const u64 rank = position - home.first;
+    const u64 rank = position - first_position(home);
     const Word suffix =
         rank < home.count
             ? read_field<Word>(home.bits, home.start + u32(rank) * suffix_bits, suffix_bits)
@@ -124,27 +126,29 @@ struct Sorted {
  private:
   template <class Bits>
   KEYLINK_FN Bucket<Bits> decode(const Bits& bits) const {
-    const u64 head = bits.word(0);
-    const u32 count = u32(head >> position_bits & ones(count_bits));
+    const u32 count = u32(bits.word(0) >> position_bits & ones(count_bits));
     const bool crowded = count == u32(ones(count_bits));
-    return {bits, head & ones(position_bits), crowded ? kept : count,
-            crowded ? kept_start() : head_bits(), crowded};
+    return {bits, crowded ? kept : count, crowded ? kept_start() : head_bits(), crowded};
   }
 
-  /// Looks among fields [low, high) of those that begin at bit `start`. Field 0 has position
-  /// `first`.
+  /// Looks among fields [low, high) of those that begin at bit `start`, and leaves `low` at the
+  /// first that is not less. It reads one even if there are none, or the compiler would put off the
+  /// load of a sector's second half until the first has arrived.
   template <class Word, class Bits, class Offset>
-  KEYLINK_FN Match search(const Bits& bits, Offset start, Offset low, Offset high, Word suffix,
-                          u64 first) const {
+  KEYLINK_FN bool search(const Bits& bits, Offset start, Offset& low, Offset high,
+                         Word suffix) const {
     KEYLINK_NO_UNROLL
-    while (low < high) {
+    do {
       const Offset middle = (low + high) / 2;
       const Word there = read_field<Word>(bits, start + middle * suffix_bits, suffix_bits);
-      if (there == suffix) return {true, first + middle};
+      if (there == suffix) {
+        low = middle;
+        return low < high;
+      }
       low = there < suffix ? middle + 1 : low;
       high = there < suffix ? high : middle;
-    }
-    return miss();
+    } while (low < high);
+    return false;
   }
 };
 

@@ -36,6 +36,7 @@ struct Trie {
   u32 root_shift, root_mask;
   u32 last_stride;
   u32 child_bits, child_mask;
+  u128 last_path;  // ones for all the bits that the levels take
 
   /// An entry in its 8-byte form. `at` counts entries of its own width.
   KEYLINK_FN u64 entry(u32 at, bool is_narrow = false) const {
@@ -43,19 +44,20 @@ struct Trie {
     const u32 packed = load<u32>(item_address<u32>(common.address, at) + kHeaderBytes);
     return u64{packed & child_mask} << 32 | packed >> child_bits;
   }
-  KEYLINK_FN u32 guide_word(u32 at, bool is_narrow) const {
+  /// Word `at + further`. A constant `further` costs no instruction.
+  KEYLINK_FN u32 guide_word(u32 at, bool is_narrow, u64 further = 0) const {
     const u64 words = common.address + guide;
-    return is_narrow ? load<u16>(item_address<u16>(words, at))
-                     : load<u32>(item_address<u32>(words, at));
+    return is_narrow ? load<u16>(item_address<u16>(words, at) + 2 * further)
+                     : load<u32>(item_address<u32>(words, at) + 4 * further);
   }
 
   /// A matrix-vector product is bound by these instructions, so a `Shallow` trie skips what it can.
   template <bool Shallow = false, class Word>
   KEYLINK_FN Match find(Word key) const {
     const Word path = key ^ to_word<Word>(base);
-    if (to_word<Word>(u64{root_mask}) < path >> root_shift) return miss();
+    if (to_word<Word>(last_path) < path) return miss();
     const u64 top = entry(root + u32(low_word(path >> root_shift)));
-    u32 node = u32(top >> 32) & (Shallow ? ~0U : kRootChildMask);
+    u32 node = root_child<Shallow>(top);
     u32 before = Shallow ? u32(top) : 0;
     auto digits = below_root<Shallow>(path);
     each_level<Shallow>([&](u32 stride, bool is_narrow) {
@@ -74,7 +76,7 @@ struct Trie {
     const u32 first_digit = Shallow ? locate(root, root_mask, false, u32(position))
                                     : locate(root, root_mask, false, position);
     const u64 top = entry(root + first_digit);
-    u32 node = u32(top >> 32) & kRootChildMask;
+    u32 node = root_child<Shallow>(top);
     u32 rank = u32(position) - u32(top);
     Word path = to_word<Word>(u64{first_digit});
     each_level<Shallow>([&](u32 stride, bool is_narrow) {
@@ -89,6 +91,11 @@ struct Trie {
   }
 
  private:
+  template <bool Shallow>
+  KEYLINK_FN static u32 root_child(u64 top) {
+    return u32(top >> 32) & (Shallow ? ~0U : kRootChildMask);
+  }
+
   /// Calls `visit(stride, is_narrow)` for each level below the root.
   template <bool Shallow, class Visit>
   KEYLINK_FN void each_level(const Visit& visit) const {
@@ -117,8 +124,9 @@ struct Trie {
   template <class Count>
   KEYLINK_FN u32 locate(u32 begin, u32 mask, bool is_narrow, Count rank) const {
     const u32 slice = u32(u64{rank} >> guide_word(begin, is_narrow));
-    u32 low = slice == 0 ? 0 : guide_word(begin + slice, is_narrow);
-    u32 high = slice < mask ? guide_word(begin + slice + 1, is_narrow) : mask;
+    const u32 word = guide_word(begin + slice, is_narrow);
+    u32 low = slice == 0 ? 0 : word;
+    u32 high = slice < mask ? guide_word(begin + slice, is_narrow, 1) : mask;
     KEYLINK_NO_UNROLL
     while (low < high) {
       const u32 middle = (low + high + 1) / 2;

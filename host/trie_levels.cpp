@@ -26,6 +26,7 @@ void set_format(device::Trie& trie, const TrieFormat& format) {
   trie.narrow = pack(last - format.narrow_levels, last);
   trie.root_shift = std::accumulate(strides.begin() + 1, strides.end(), device::kLeafBits);
   trie.root_mask = (1U << strides.front()) - 1;
+  trie.last_path = ((u128{1, 0} << strides.front()) << trie.root_shift) - u128{1, 0};
   trie.last_stride = *last;
   trie.child_bits = format.child_bits;
   trie.child_mask = (1U << format.child_bits) - 1;

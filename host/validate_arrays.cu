@@ -42,7 +42,7 @@ void check_hashed(Context& context, const device::Hashed& table) {
 }
 
 KEYLINK_FN u64 first_of(const device::Sorted& table, u64 index) {
-  return index < table.buckets ? table.bucket(index).first : table.common.count;
+  return index < table.buckets ? table.first_position(table.bucket(index)) : table.common.count;
 }
 
 void check_sorted(Context& context, const device::Sorted& table, u64 spilled) {
@@ -50,9 +50,10 @@ void check_sorted(Context& context, const device::Sorted& table, u64 spilled) {
     const auto bucket = table.bucket(index);
     const u64 begin = bucket.crowded ? table.spill_begin(bucket) : 0;
     const u64 end = bucket.crowded ? table.spill_end(bucket) : 0;
-    return bucket.start + bucket.count * table.suffix_bits > 256 || begin > end || end > spilled ||
-           (index == 0 && bucket.first != 0) ||
-           bucket.first + bucket.count + (end - begin) != first_of(table, index + 1);
+    const u64 first = table.first_position(bucket);
+    return bucket.start + bucket.count * table.suffix_bits > 256 ||
+           (bucket.crowded && begin >= end) || end > spilled || (index == 0 && first != 0) ||
+           first + bucket.count + (end - begin) != first_of(table, index + 1);
   });
   const u64 words = table.buckets == 0 ? 0 : guide_bytes(table.common.count) / 8;
   reject_if_any(context, words, "its guide misleads", [=] KEYLINK_LAMBDA(u64 word) {

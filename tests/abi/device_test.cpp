@@ -66,7 +66,7 @@ PIN_FIELD(Sorted, 108, position_bits, u32);
 PIN_FIELD(Sorted, 112, count_bits, u32);
 PIN_FIELD(Sorted, 116, kept, u32);
 
-PIN_SIZE(Trie, 112);
+PIN_SIZE(Trie, 128);
 PIN_FIELD(Trie, 0, common, Common);
 PIN_FIELD(Trie, 48, base, u128);
 PIN_FIELD(Trie, 64, guide, u64);
@@ -78,6 +78,7 @@ PIN_FIELD(Trie, 96, root_mask, u32);
 PIN_FIELD(Trie, 100, last_stride, u32);
 PIN_FIELD(Trie, 104, child_bits, u32);
 PIN_FIELD(Trie, 108, child_mask, u32);
+PIN_FIELD(Trie, 112, last_path, u128);
 
 PIN_SIZE(Mutable, 72);
 PIN_FIELD(Mutable, 0, common, Common);

@@ -56,6 +56,14 @@ TEST_P(Counter, SketchesDependOnlyOnTheValues) {
   }
 }
 
+TEST_P(Counter, TellsApartIntegersWithEqualBits) {
+  DistinctCounter<> counter(14, options());
+  counter.add(std::vector<__int128_t>{-1, -(__int128_t{1} << 100)});
+  counter.add(std::vector<Wide>{~Wide{0}, -(Wide{1} << 100)});
+  counter.add(Keys{~std::uint64_t{0}});
+  EXPECT_EQ(std::round(counter.estimate()), 5);
+}
+
 TEST_P(Counter, RefusesBadInputAndChangesNothing) {
   DistinctCounter<> counter(12, options());
   DistinctCounter<> other(13);
