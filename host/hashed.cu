@@ -3,9 +3,8 @@
 // trace in the block.
 #include "hashed.hpp"
 
-#include <cmath>
-
 #include "hashed_lines.hpp"
+#include "hashed_passes.hpp"
 #include "hashed_plan.hpp"
 #include "parallel.hpp"
 #include "status.hpp"
@@ -14,8 +13,6 @@
 namespace keylink::host {
 namespace {
 
-/// Keeps a pass's offsets into the spill array within an `int`.
-constexpr u64 kMostInPass = u64{1} << 28;
 /// Distinct keys share their hash's high half with very few others, unless the seed is unlucky.
 constexpr u64 kLongestRun = 32;
 
@@ -28,23 +25,16 @@ class Attempt {
         input_(input),
         plan_(plan),
         table_(table),
-        hash_words_(input.layout == device::kHashed32 ? 0 : 1),
-        rest_words_(hash_words_ + u32(divide_up(table.payload_bits, 32))),
-        passes_(count_passes()),
-        room_(passes_ == 1 ? table.common.count : with_margin(table.common.count / passes_)),
-        buffers_(context, room_, rest_words_),
-        spills_(context.scratch<u8>(room_)),
-        starts_(context.scratch<u32>(plan.buckets / passes_ + 3)) {}
+        passes_(context, input, table),
+        spills_(context.scratch<u8>(passes_.room())),
+        starts_(
+            context.scratch<u32>(plan.buckets - passes_.first_bucket(passes_.count() - 1) + 1)) {}
 
   /// False if another seed is needed. Throws on a duplicate.
   bool run() {
-    for (u64 pass = 0; pass < passes_;) {
-      HashedKeys source = input_;
-      const u64 end = pass + stage(pass, source);
-      for (; pass < end; ++pass) {
-        context_.report(table_.common.count * pass / passes_, table_.common.count);
-        if (!run_pass(source, first_bucket(pass), first_bucket(pass + 1))) return false;
-      }
+    for (u64 pass = 0; pass < passes_.count(); ++pass) {
+      context_.report(table_.common.count * pass / passes_.count(), table_.common.count);
+      if (!run_pass(pass)) return false;
     }
     return true;
   }
@@ -54,23 +44,25 @@ class Attempt {
 
   // The members below are public only because nvcc requires it of those that hold lambdas.
 
-  bool run_pass(const HashedKeys& source, u32 first, u32 end) {
-    const u64 found = source.gather(context_, first, end, plan_.buckets, records(), room_);
-    const u64 count = std::min(found, room_);
-    sort(context_, buffers_.pairs(), count);
+  bool run_pass(u64 pass) {
+    const u32 first = passes_.first_bucket(pass);
+    const u32 end = passes_.first_bucket(pass + 1);
+    const u64 found = passes_.load(pass);
+    const u64 count = std::min(found, passes_.room());
+    sort(context_, passes_.pairs(), count);
     context_.poll();
     const u64 suspect = mark_buckets(first, end, count);
     if (suspect != kNone) explain(suspect);
-    if (suspect != kNone || found > room_) return false;
+    if (suspect != kNone || found > count) return false;
     write_lines(context_, plan_.slots, (end - first) / 2,
-                {records(), starts_.get(), table_.payload_bits, plan_.fingerprint_mask,
+                {passes_.records(), starts_.get(), table_.payload_bits, plan_.fingerprint_mask,
                  spills_.get(), reinterpret_cast<u64*>(table_.bucket_address(first))});
     return spill(count);
   }
 
   /// Finds where each bucket starts. Returns the first record that may repeat an earlier one.
   u64 mark_buckets(u32 first, u32 end, u64 count) {
-    const Records sorted = records();
+    const Records sorted = passes_.records();
     const device::Common table = table_.common;
     const u32 buckets = plan_.buckets;
     u32* starts = starts_.get();
@@ -97,8 +89,9 @@ class Attempt {
 
   /// Throws if the record's key is there twice.
   void explain(u64 record) {
-    const Records sorted = records();
-    const u32* low = hash_words_ == 0 ? sorted.high + record : sorted.rest + record * rest_words_;
+    const Records sorted = passes_.records();
+    const u32* low =
+        sorted.hash_words == 0 ? sorted.high + record : sorted.rest + record * sorted.rest_words;
     const u64 hash = u64{context_.read(sorted.high + record)} << 32 | context_.read(low);
     const u64 first = input_.find(context_, hash, 0);
     const u64 second = first == kNone ? kNone : input_.find(context_, hash, first + 1);
@@ -112,9 +105,9 @@ class Attempt {
   /// Record j goes to max(its home, the place after record j - 1). Less j, that is a running
   /// maximum.
   bool spill(u64 count) {
-    const Records sorted = records();
-    u32* chosen = buffers_.pairs().spare_keys;
-    int* shifts = reinterpret_cast<int*>(buffers_.pairs().spare_values);
+    const Records sorted = passes_.records();
+    u32* chosen = passes_.pairs().spare_keys;
+    int* shifts = reinterpret_cast<int*>(passes_.pairs().spare_values);
     const u64 spilled = select(context_, spills_.get(), count, chosen);
     spilled_ += spilled;
     if (spilled_ > plan_.most_spilled) return false;
@@ -138,55 +131,11 @@ class Attempt {
   }
 
  private:
-  static u64 with_margin(u64 expected) {
-    return expected + 8 * u64(std::sqrt(double(expected))) + 64;
-  }
-
-  u32 first_bucket(u64 pass) const { return u32(plan_.buckets / 2 * pass / passes_ * 2); }
-
-  /// Keys on another device are slow to read, so the records of several passes are fetched at once,
-  /// into buckets that later passes will write. Returns how many passes `source` then serves.
-  u64 stage(u64 pass, HashedKeys& source) {
-    if (input_.keys.device == context_.device()) return 1;
-    const u64 pass_bytes = room_ * 4 * (1 + rest_words_);
-    u64 span = passes_ - pass;
-    while (span * pass_bytes > u64{plan_.buckets - first_bucket(pass + span)} * 32) --span;
-    if (span < 2) return 1;
-    const u32 end = first_bucket(pass + span);
-    auto* words = reinterpret_cast<u32*>(table_.bucket_address(end));
-    const Records staged{words, words + span * room_, rest_words_, hash_words_};
-    const u64 found =
-        input_.gather(context_, first_bucket(pass), end, plan_.buckets, staged, span * room_);
-    if (found > span * room_) return 1;
-    source = {Items(words, found, dtype_of<u32>(), context_.device()),
-              {},
-              input_.layout,
-              input_.seed,
-              staged};
-    return span;
-  }
-
-  u64 count_passes() const {
-    const u64 count = table_.common.count;
-    // Two copies of a record, a flag, a share of the starts, and the sort's own workspace.
-    const u64 bytes_each = 8 * (1 + rest_words_) + 1 + divide_up(4, plan_.slots / 2) + 1;
-    const u64 most = std::min(context_.scratch_limit() / 5 * 4 / bytes_each, kMostInPass);
-    return std::max<u64>(divide_up(count, most), 1);
-  }
-
-  Records records() {
-    return {buffers_.pairs().keys, buffers_.pairs().values, rest_words_, hash_words_};
-  }
-
   Context& context_;
   const HashedKeys input_;
   const HashedPlan plan_;
   device::Hashed table_;
-  const u32 hash_words_;
-  const u32 rest_words_;
-  const u64 passes_;
-  const u64 room_;
-  PairBuffers<u32> buffers_;
+  HashedPasses passes_;
   Buffer<u8> spills_;
   Buffer<u32> starts_;
   u64 spilled_ = 0;

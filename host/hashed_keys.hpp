@@ -1,5 +1,4 @@
-// The input of a hashed build: keys turned into {hash, payload} records, a range of hashes at a
-// time.
+// The input of a hashed build: keys turned into {hash, payload} records.
 #pragma once
 
 #include <keylink/device/rows.hpp>
@@ -24,8 +23,6 @@ struct Records {
     const u32* words = rest + i * rest_words + hash_words;
     return rest_words - hash_words == 2 ? u64{words[1]} << 32 | words[0] : words[0];
   }
-  /// The records from number `i` on.
-  Records from(u64 i) const { return {high + i, rest + i * rest_words, rest_words, hash_words}; }
 
   KEYLINK_FN void set(u64 i, u64 hash, u64 payload) const {
     high[i] = u32(hash >> 32);
@@ -41,12 +38,9 @@ struct HashedKeys {
   Items values;  // the payloads; if these have no bytes, positions are
   u32 layout;
   u64 seed;
-  Records
-      staged{};  // if it has any, these stand for the keys, and `keys` only counts and places them
 
-  /// Writes, in the keys' order, the records that fall in [first, end) of `buckets` buckets.
-  /// Returns how many there are, or more than `room` if it stopped with `room` written.
-  u64 gather(Context& context, u32 first, u32 end, u32 buckets, const Records& to, u64 room) const;
+  /// Writes the records of `count` keys, from position `first` on.
+  void write(Context& context, u64 first, u64 count, const Records& to) const;
 
   /// The first position from `from` on whose key has this hash, or `kNone`.
   u64 find(Context& context, u64 hash, u64 from) const;

@@ -60,6 +60,8 @@ HashedPlan plan_hashed(const HashedNeeds& needs, u32 attempt) {
     const Choice choice = fit(format, needs);
     if (choice.lines < best.lines) best = choice;
   }
+  // The passes of a build divide the lines in halves, into slices of at most 1,024.
+  best.lines = round_up(best.lines, u64{1} << bit_width(best.lines >> 10));
   if (best.lines >> kLineIndexBits != 0) {
     fail(KEYLINK_UNSUITABLE_LAYOUT, "the hashed layout cannot hold ", needs.count,
          " of these keys, as it has fewer than 2^32 buckets; sort the keys to get another layout");

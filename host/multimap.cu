@@ -34,8 +34,7 @@ void repeat_keys(Context& context, const keylink_table& table, const Items& to) 
     count_matches(table, keys, Items(ends, keys.count, kPositionType, table.device),
                   worker.stream());
   }
-  running_sum(worker, end_buffer.get(), keys.count);
-  if ((keys.count == 0 ? 0 : worker.read(ends + keys.count - 1)) != to.count) {
+  if (running_sum(worker, end_buffer.get(), keys.count) != to.count) {
     fail(KEYLINK_BAD_TABLE, "the table is damaged: its runs do not add up to its items");
   }
   const LocalOutput local(worker, to, false);
@@ -55,11 +54,11 @@ u64 find_heads(Context& context, const Groups& groups, u64 count, u64* heads) {
   u64* ranks = rank_buffer.get();
   for_each(context, count,
            [=] KEYLINK_LAMBDA(u64 j) { ranks[j] = j == 0 || labels[j] != labels[j - 1]; });
-  running_sum(context, ranks, count);
+  const u64 distinct = running_sum(context, ranks, count);
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
     if (j == 0 || labels[j] != labels[j - 1]) heads[ranks[j] - 1] = j;
   });
-  return count == 0 ? 0 : context.read(ranks + count - 1);
+  return distinct;
 }
 
 /// The frozen map from each distinct key to its run.
@@ -75,9 +74,9 @@ keylink_table map_runs(Context& context, const Items& keys, const Groups& groups
   u64* runs = run_buffer.get();
   const u64 too_long = find_first(context, distinct, [=] KEYLINK_LAMBDA(u64 i) {
     const u64 length = (i + 1 < distinct ? heads[i + 1] : count) - heads[i];
-    runs[i] = length << first_bits | heads[i];
+    runs[i] = device::Run{heads[i], length}.pack(first_bits);
     distinct_keys.set_bytes(i, 0, keys.at(order[heads[i]]), keys.bytes, keys.grain);
-    return runs[i] >> first_bits != length;
+    return device::Run::unpack(runs[i], first_bits).count != length;
   });
   if (too_long != kNone) {
     fail(KEYLINK_INVALID_ARGUMENT, "among ", count, " pairs, no key may have 2^", 64 - first_bits,

@@ -16,7 +16,7 @@ struct WriteRun {
   KEYLINK_FN void operator()(u64 i) const {
     const auto table = device::read_view<device::MultiMap>(match.view);
     const device::Run run = table.run(match.view, match(i));
-    out.set_bits(i, whole ? run.count << table.first_bits | run.first : run.count);
+    out.set_bits(i, whole ? run.pack(table.first_bits) : run.count);
   }
 };
 
@@ -42,8 +42,8 @@ struct WriteMatch {
   KEYLINK_FN void operator()(u64 match) const {
     const u64 query = first_where(tile_queries[match / kTile], tile_queries[match / kTile + 1],
                                   [&](u64 i) { return ends[i] > match; });
-    const u64 count = runs[query] >> table.first_bits;
-    const u64 item = (runs[query] & device::ones(table.first_bits)) + count - (ends[query] - match);
+    const auto [first, count] = device::Run::unpack(runs[query], table.first_bits);
+    const u64 item = first + count - (ends[query] - match);
     if (positions.bytes != 0) positions.set_bits(match, query);
     if (found.bytes != 0) *found.at(match) = char(count != 0);
     if (values.bytes == 0) return;
@@ -78,11 +78,10 @@ u64 retrieve(const keylink_table& table, const Items& queries, const Matches& ma
   write_runs(table, queries, Items(runs, count, kPositionType, table.device), true, stream);
   const u64 least = matches.outer ? 1 : 0;
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
-    const u64 length = runs[i] >> multimap.first_bits;
+    const u64 length = device::Run::unpack(runs[i], multimap.first_bits).count;
     ends[i] = length != 0 ? length : least;
   });
-  running_sum(context, ends, count);
-  const u64 total = count == 0 ? 0 : context.read(ends + count - 1);
+  const u64 total = running_sum(context, ends, count);
   check_room(matches.positions, total, "the positions");
   check_room(matches.values, total, "the values");
   check_room(matches.found, total, "the found flags");

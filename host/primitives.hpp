@@ -40,26 +40,27 @@ class PairBuffers {
 };
 
 namespace cpu {
-void sort(Context& context, Pairs<u32>& pairs, u64 count);
-void sort(Context& context, Pairs<u64>& pairs, u64 count);
+void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit);
+void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit);
 u64 select(Context& context, const u8* flags, u64 count, u32* indices);
 void running_max(Context& context, int* values, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace cpu
 
 namespace gpu {
-void sort(Context& context, Pairs<u32>& pairs, u64 count);
-void sort(Context& context, Pairs<u64>& pairs, u64 count);
+void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit);
+void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit);
 u64 select(Context& context, const u8* flags, u64 count, u32* indices);
 void running_max(Context& context, int* values, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace gpu
 
-/// A stable sort by key.
+/// A stable sort by the keys' bits from `low_bit` up.
 template <class Key>
-void sort(Context& context, Pairs<Key>& pairs, u64 count) {
-  if (count > 1)
-    context.on_gpu() ? gpu::sort(context, pairs, count) : cpu::sort(context, pairs, count);
+void sort(Context& context, Pairs<Key>& pairs, u64 count, u32 low_bit = 0) {
+  if (count < 2) return;
+  context.on_gpu() ? gpu::sort(context, pairs, count, low_bit)
+                   : cpu::sort(context, pairs, count, low_bit);
 }
 
 /// Lists the indices of the flags that are not 0, in order, and waits for their number.
@@ -73,13 +74,14 @@ inline void running_max(Context& context, int* values, u64 count) {
   if (count > 1) (context.on_gpu() ? gpu::running_max : cpu::running_max)(context, values, count);
 }
 
-/// Replaces each value by the sum so far. It takes any number of them.
-inline void running_sum(Context& context, u64* values, u64 count) {
+/// Replaces each value by the sum so far, and waits for the total. It takes any number of them.
+inline u64 running_sum(Context& context, u64* values, u64 count) {
   // Each stretch begins with the last sum of the one before.
   for (u64 first = 0; first + 1 < count; first += kMaxPrimitiveItems - 1) {
     (context.on_gpu() ? gpu::running_sum : cpu::running_sum)(
         context, values + first, std::min(count - first, kMaxPrimitiveItems));
   }
+  return count == 0 ? 0 : context.read(values + count - 1);
 }
 
 }  // namespace keylink::host

@@ -24,13 +24,13 @@ u32* run(Context& context, const Algorithm& algorithm) {
 }
 
 template <class Value, class Key, class Count>
-void sort_as(Context& context, Pairs<Key>& pairs, Count count) {
+void sort_as(Context& context, Pairs<Key>& pairs, Count count, u32 low_bit) {
   cub::DoubleBuffer<Key> keys(pairs.keys, pairs.spare_keys);
   cub::DoubleBuffer<Value> values(reinterpret_cast<Value*>(pairs.values),
                                   reinterpret_cast<Value*>(pairs.spare_values));
   run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
-    return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, 0, kWordBits<Key>,
-                                           context.stream());
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, int(low_bit),
+                                           kWordBits<Key>, context.stream());
   });
   if (keys.selector != 0) std::swap(pairs.keys, pairs.spare_keys);
   if (values.selector != 0) std::swap(pairs.values, pairs.spare_values);
@@ -42,13 +42,15 @@ struct Larger {
 
 }  // namespace
 
-void sort(Context& context, Pairs<u32>& pairs, u64 count) {
-  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count));
-  if (pairs.value_words == 2) return sort_as<u64>(context, pairs, u32(count));
-  sort_as<uint3>(context, pairs, u32(count));
+void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit) {
+  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count), low_bit);
+  if (pairs.value_words == 2) return sort_as<u64>(context, pairs, u32(count), low_bit);
+  sort_as<uint3>(context, pairs, u32(count), low_bit);
 }
 
-void sort(Context& context, Pairs<u64>& pairs, u64 count) { sort_as<u64>(context, pairs, count); }
+void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit) {
+  sort_as<u64>(context, pairs, count, low_bit);
+}
 
 u64 select(Context& context, const u8* flags, u64 count, u32* indices) {
   return context.read(run(context, [&](void* workspace, std::size_t& bytes, u32* selected) {

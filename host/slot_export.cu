@@ -109,9 +109,7 @@ void merge_slots(keylink_table& table, const keylink_table& from, Op op, void* s
 
 keylink_table freeze(const keylink_table& table, keylink_options options) {
   const device::Mutable slots = hashable_slots_of(table);
-  u128 all_bits{};
-  std::memset(&all_bits, 0xff, slots.common.key_bytes);
-  options.row_mask = slots.mask != all_bits ? &slots.mask : nullptr;
+  options.row_mask = slots.mask != all_bits_of(table.header.key_type) ? &slots.mask : nullptr;
   options.row_functions = {};
   Context context(options, table.device);
   Context& source = context.on(table.device);

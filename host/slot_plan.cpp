@@ -5,12 +5,6 @@
 namespace keylink::host {
 namespace {
 
-u128 all_bits_of(keylink_dtype key_type) {
-  u128 mask{};
-  std::memset(&mask, 0xff, item_bytes(key_type));
-  return mask;
-}
-
 u32 value_kind_of(keylink_dtype type) {
   using device::Arithmetic;
   if (type.lanes != 0) return Arithmetic::kNone;
@@ -25,6 +19,12 @@ device::SlotForm form_of(const MutableSpec& spec) {
 }
 
 }  // namespace
+
+u128 all_bits_of(keylink_dtype key_type) {
+  u128 mask{};
+  std::memset(&mask, 0xff, item_bytes(key_type));
+  return mask;
+}
 
 MutableSpec MutableSpec::from(keylink_dtype key_type, keylink_dtype value_type,
                               const keylink_options& options) {

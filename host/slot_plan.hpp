@@ -7,6 +7,9 @@
 
 namespace keylink::host {
 
+/// The mask of keys in which every bit counts.
+u128 all_bits_of(keylink_dtype key_type);
+
 struct MutableSpec {
   keylink_dtype key_type;
   keylink_dtype value_type;  // zero for a set

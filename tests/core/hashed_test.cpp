@@ -51,10 +51,20 @@ TEST_P(Hashed, PassesLeaveNoTraceInTheBlock) {
   EXPECT_TRUE(index.find(keys) == counting(keys.size()));
 }
 
-TEST_P(Hashed, KeysOnAnotherDeviceAreStagedInTheBlock) {
-  const Keys keys = shuffled(3'000'000);
-  const auto expected = FrozenMap(put(keys), put(keys)).serialize();
-  EXPECT_TRUE(FrozenMap(keys, keys, frugal()).serialize() == expected);
+TEST_P(Hashed, RecordsOfEverySizeWaitInTheBlock) {
+  // The counts give passes of equal and of unequal lengths.
+  for (const std::size_t count : {700'001, 1'450'000, 4'300'000}) {
+    const Keys keys = shuffled(count);
+    EXPECT_TRUE(Index(keys, frugal()).serialize() == Index(put(keys)).serialize());
+    EXPECT_TRUE(FrozenMap(keys, keys, frugal()).serialize() ==
+                FrozenMap(put(keys), put(keys)).serialize());
+    // These records are larger than their share of the table, so they take several sweeps.
+    Options trusting = frugal();
+    trusting.assume_present = true;
+    const Index small(keys, trusting);
+    trusting.scratch_bytes = 0;
+    EXPECT_TRUE(small.serialize() == Index(keys, trusting).serialize());
+  }
 }
 
 TEST_P(Hashed, ReseedsForKeysShardedByItsOwnHash) {
