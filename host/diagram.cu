@@ -8,11 +8,13 @@
 namespace keylink::host {
 namespace {
 
-/// The key at `rank`. If `path` is not null, the node at height h goes to `path[h * stride]`.
+/// The key at `rank` under `root`, whose key is the prefix. If `path` is not null, the node at
+/// height h goes to `path[h * stride]`.
 template <class Word>
-KEYLINK_FN Word unrank(Nodes nodes, u32 node, u64 rank, u32* path, u64 stride) {
+KEYLINK_FN Word unrank(Nodes nodes, const Subtree<Word>& root, u64 rank, u32* path, u64 stride) {
+  u32 node = root.node;
   Word key{};
-  for (u32 height = kWordBits<Word>;; --height) {
+  for (u32 height = root.height;; --height) {
     if (path != nullptr) path[height * stride] = node;
     if (height == kLeafBits) break;
     const bool high = rank >= nodes.sizes[u32(nodes.contents[node])];
@@ -20,25 +22,7 @@ KEYLINK_FN Word unrank(Nodes nodes, u32 node, u64 rank, u32* path, u64 stride) {
     key = key << 1 | device::to_word<Word>(u64{high});
   }
   const u64 bit = device::select_bit(u32(nodes.contents[node]), u32(rank));
-  return key << kLeafBits | device::to_word<Word>(bit);
-}
-
-/// Marks the nodes of the prefix that all keys share as first appearing at 0. Returns the height of
-/// the lowest.
-u32 mark_shared_prefix(Context& context, Nodes table, u32 root, u32 top, u64* first) {
-  auto* lowest = static_cast<u32*>(context.workspace(sizeof(u32)));
-  for_each(context, 1, [=] KEYLINK_LAMBDA(u64 /*only*/) {
-    u32 height = top;
-    for (u32 node = root;; --height) {
-      first[node] = 0;
-      const u32 low = u32(table.contents[node]);
-      const u32 high = u32(table.contents[node] >> 32);
-      if (height == kLeafBits || (low == 0) == (high == 0)) break;
-      node = low | high;
-    }
-    *lowest = height;
-  });
-  return context.read(lowest);
+  return root.key | key << kLeafBits | device::to_word<Word>(bit);
 }
 
 /// Lowers `first[slot]` to the least position at which each of the live nodes appears.
@@ -71,7 +55,7 @@ Buffer<u32> list_live_slots(Context& context, Nodes table, u64 slots, u64& count
 template <class Word>
 void Diagram<Word>::read(Context& context, u64 first, u64 length, Word* to) const {
   const Nodes all = nodes();
-  const u32 top = root();
+  const Subtree<Word> top{prefix, height, root()};
   for_each(context, length,
            [=] KEYLINK_LAMBDA(u64 i) { to[i] = unrank<Word>(all, top, first + i, nullptr, 0); });
 }
@@ -79,11 +63,11 @@ void Diagram<Word>::read(Context& context, u64 first, u64 length, Word* to) cons
 template <class Word>
 typename Diagram<Word>::Sample Diagram<Word>::sample(Context& context, u64 samples) const {
   const auto key_buffer = context.scratch<Word>(samples);
-  const auto path_buffer = context.filled<u32>(samples * (kWordBits<Word> + 1), 0);
+  const auto path_buffer = context.filled<u32>(samples * (height + 1), 0);
   Word* keys = key_buffer.get();
   u32* paths = path_buffer.get();
   const Nodes all = nodes();
-  const u32 top = root();
+  const Subtree<Word> top{prefix, height, root()};
   const u64 range = key_count;
   for_each(context, samples, [=] KEYLINK_LAMBDA(u64 i) {
     keys[i] = unrank<Word>(all, top, device::mix(i + 1) % range, paths + i, samples);
@@ -92,10 +76,11 @@ typename Diagram<Word>::Sample Diagram<Word>::sample(Context& context, u64 sampl
 }
 
 template <class Word>
-Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64 slots, u32 root) {
-  constexpr u32 kTop = kWordBits<Word>;
+Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64 slots,
+                           const Subtree<Word>& root) {
   constexpr u32 kHeightShift = 40;
-  constexpr u32 kUnreached = kTop + 1;
+  const u32 top = root.height;
+  const u32 unreached = top + 1;
   u64 count = 0;
   const auto live_buffer = list_live_slots(context, table, slots, count);
   const auto height_buffer = context.scratch<u8>(count);
@@ -104,14 +89,14 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
   u8* live_heights = height_buffer.get();
   u64* first = first_buffer.get();
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) { live_heights[j] = heights[live[j]]; });
-  find_first_appearances(context, table, live, live_heights, count,
-                         mark_shared_prefix(context, table, root, kTop, first), first);
+  context.fill(first + root.node, 0, sizeof *first);
+  find_first_appearances(context, table, live, live_heights, count, top, first);
 
   PairBuffers<u64> buffers(context, count, 2);
   const Pairs<u64> unsorted = buffers.pairs();
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
     const u64 position = first[live[j]];
-    unsorted.keys[j] = position == kNone ? u64{kUnreached} << kHeightShift
+    unsorted.keys[j] = position == kNone ? u64{unreached} << kHeightShift
                                          : u64{live_heights[j]} << kHeightShift | position;
     reinterpret_cast<u64*>(unsorted.values)[j] = live[j];
   });
@@ -119,14 +104,16 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
   const u64* order = buffers.pairs().keys;
   const u64* slot_of = reinterpret_cast<const u64*>(buffers.pairs().values);
 
-  const auto begin_buffer = context.scratch<u32>(kUnreached + 1);
+  const auto begin_buffer = context.scratch<u32>(unreached + 1);
   u32* begin = begin_buffer.get();
-  for_each(context, kUnreached + 1, [=] KEYLINK_LAMBDA(u64 height) {
+  for_each(context, unreached + 1, [=] KEYLINK_LAMBDA(u64 height) {
     begin[height] =
         1 + u32(first_where(0, count, [&](u64 j) { return order[j] >> kHeightShift >= height; }));
   });
   Diagram<Word> diagram;
-  diagram.begin = context.read(begin, kUnreached + 1);
+  diagram.height = top;
+  diagram.prefix = root.key >> (top - 1) >> 1 << (top - 1) << 1;
+  diagram.begin = context.read(begin, unreached + 1);
   const u64 reached = diagram.begin.back() - 1;
   diagram.contents = context.filled<u64>(reached + 1, 0);
   diagram.sizes = context.filled<u64>(reached + 1, 0);
@@ -136,7 +123,7 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
   for_each(context, reached, [=] KEYLINK_LAMBDA(u64 j) { number[slot_of[j]] = j + 1; });
   const Nodes nodes = diagram.nodes();
   // These are kept as complements, for `atomic_min`.
-  const auto most_buffer = context.filled<u64>(kTop + 1, 0xff);
+  const auto most_buffer = context.filled<u64>(top + 1, 0xff);
   u64* most = most_buffer.get();
   for_each(context, reached, [=] KEYLINK_LAMBDA(u64 j) {
     const u64 height = order[j] >> kHeightShift;
@@ -146,15 +133,15 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
     nodes.sizes[j + 1] = table.sizes[slot_of[j]];
     atomic_min(most + height, ~nodes.sizes[j + 1]);
   });
-  diagram.most_keys = context.read(most, kTop + 1);
+  diagram.most_keys = context.read(most, top + 1);
   for (u64& keys : diagram.most_keys) keys = ~keys;
-  diagram.key_count = diagram.most_keys[kTop];
+  diagram.key_count = diagram.most_keys[top];
   return diagram;
 }
 
 template struct Diagram<u64>;
 template struct Diagram<u128>;
-template Diagram<u64> number_nodes(Context&, Nodes, const u8*, u64, u32);
-template Diagram<u128> number_nodes(Context&, Nodes, const u8*, u64, u32);
+template Diagram<u64> number_nodes(Context&, Nodes, const u8*, u64, const Subtree<u64>&);
+template Diagram<u128> number_nodes(Context&, Nodes, const u8*, u64, const Subtree<u128>&);
 
 }  // namespace keylink::host

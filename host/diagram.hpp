@@ -25,6 +25,14 @@ struct Nodes {
   }
 };
 
+/// A node, with any key from under it.
+template <class Word>
+struct Subtree {
+  Word key{};
+  u32 height = kLeafBits;
+  u32 node = 0;
+};
+
 /// A finished diagram. Its nodes are numbered by height and then by first appearance, so equal keys
 /// give equal diagrams, whatever the device and the pieces.
 template <class Word>
@@ -34,9 +42,11 @@ struct Diagram final : OrderedKeys<Word> {
   std::vector<u32> begin;      // the first node of each height, and the end of the last
   std::vector<u64> most_keys;  // in one node of each height
   u64 key_count = 0;
+  u32 height = kLeafBits;  // of the root
+  Word prefix{};           // the bits above the root, which all keys share
 
   Nodes nodes() const { return {contents.get(), sizes.get()}; }
-  u32 root() const { return key_count == 0 ? 0 : begin[kWordBits<Word>]; }
+  u32 root() const { return key_count == 0 ? 0 : begin[height]; }
 
   u64 count() const override { return key_count; }
   void read(Context& context, u64 first, u64 length, Word* to) const override;
@@ -51,6 +61,7 @@ struct Diagram final : OrderedKeys<Word> {
 
 /// Numbers the nodes that `root` reaches, among the `slots` of a table whose unused contents are 0.
 template <class Word>
-Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64 slots, u32 root);
+Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64 slots,
+                           const Subtree<Word>& root);
 
 }  // namespace keylink::host

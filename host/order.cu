@@ -32,7 +32,7 @@ struct WriteFlipped {
 u64 first_breach(Context& context, const Items& keys, u128 flip) {
   Context& worker = context.on(keys.device);
   // Shuffled keys show it within a short first window.
-  u64 window = 1 << 12;
+  u64 window = 1 << 14;
   for (u64 first = 0; first + 1 < keys.count;) {
     const LocalItems local(worker, keys.slice(first, window + 1));
     const u64 pairs = local.items().count - 1;

@@ -15,8 +15,9 @@ struct OrderedInput {
     const auto ends = context.scratch<Word>(2);
     keys.read(context, 0, 1, ends.get());
     keys.read(context, keys.count() - 1, 1, ends.get() + 1);
-    least = context.read(ends.get());
-    greatest = context.read(ends.get() + 1);
+    const std::vector<Word> both = context.read(ends.get(), 2);
+    least = both[0];
+    greatest = both[1];
   }
 
   Contents contents;

@@ -3,6 +3,8 @@
 // that.
 #include "reducer.hpp"
 
+#include <utility>
+
 #include <keylink/device/hash.hpp>
 
 #include "parallel.hpp"
@@ -16,6 +18,8 @@ namespace {
 constexpr u64 kLeafTag = u64{0xffffffff} << 32;
 /// A slot's share of the scratch, with what numbering its node takes.
 constexpr u64 kScratchPerSlot = 64;
+/// The heights that one step makes. The host waits for each step, which is most of a small build.
+constexpr u32 kStepHeights = 3;
 
 struct NodeTable {
   Nodes nodes;
@@ -24,8 +28,9 @@ struct NodeTable {
   u64* made;
   u64 budget;  // at most half the slots
 
-  /// The node with this content. Once the budget is spent, the result means nothing.
-  KEYLINK_FN u32 intern(u64 content, u32 height) const {
+  /// The node with this content, which has `size` keys. Another thread may have made it, and not
+  /// yet stored its size. Once the budget is spent, the result means nothing.
+  KEYLINK_FN u32 intern(u64 content, u32 height, u64 size) const {
     if (content == 0) return 0;
     for (u64 slot = device::mix(content);; ++slot) {
       slot &= last_slot;
@@ -37,14 +42,19 @@ struct NodeTable {
       if (there == 0) there = atomic_load(nodes.contents + slot);
       if (there == 0) there = atomic_replace(nodes.contents + slot, 0, content);
       if (there == 0) {
-        nodes.sizes[slot] = height == kLeafBits
-                                ? device::count_ones(u32(content))
-                                : nodes.sizes[u32(content)] + nodes.sizes[content >> 32];
+        nodes.sizes[slot] = size;
         heights[slot] = u8(height);
         atomic_add(made, 1);
       }
       if (there == 0 || there == content) return u32(slot);
     }
+  }
+
+  /// For a leaf, or for children whose sizes are stored.
+  KEYLINK_FN u32 intern(u64 content, u32 height) const {
+    return intern(content, height,
+                  height == kLeafBits ? device::count_ones(u32(content))
+                                      : nodes.sizes[u32(content)] + nodes.sizes[content >> 32]);
   }
 };
 
@@ -68,14 +78,14 @@ struct FlagLeaves {
   }
 };
 
-/// Makes the nodes of one height from those below it, or from the keys, and flags where the next
-/// height's nodes begin.
+/// Makes the nodes of `height` from those of `child_height`, or the leaves from the keys, and flags
+/// where the nodes of the next step begin.
 template <class Word>
 struct MakeParents {
   NodeTable table;
-  u32 height;
+  u32 child_height, height, next_height;
   const Word* keys;
-  const u32* children;
+  const u32* children;  // null for the leaves
   u64 count;
   const u32* heads;
   u64 parents;
@@ -86,43 +96,75 @@ struct MakeParents {
   KEYLINK_FN void operator()(u64 j) const {
     const u64 first = heads[j];
     const u64 end = j + 1 < parents ? heads[j + 1] : count;
-    const Word key = keys[first];
+    parent_keys[j] = keys[first];
+    parent_nodes[j] = children == nullptr ? leaf(first, end) : parent(first, end);
+    flags[j] = j == 0 || apart(keys[first - 1], keys[first], next_height);
+  }
+
+  KEYLINK_FN u32 leaf(u64 first, u64 end) const {
     u64 content = kLeafTag;
-    if (height == kLeafBits) {
-      for (u64 i = first; i < end; ++i) content |= 1U << (device::low_word(keys[i]) & 31);
-    } else if (end - first == 2) {
-      content = u64{children[first + 1]} << 32 | children[first];
-    } else {
-      content = u64{children[first]} << 32 * bit_of(key, height - 1);
+    for (u64 i = first; i < end; ++i) content |= 1U << (device::low_word(keys[i]) & 31);
+    return table.intern(content, kLeafBits);
+  }
+
+  /// Each child rises until it has to wait for a sibling. The last one reaches the top.
+  KEYLINK_FN u32 parent(u64 first, u64 end) const {
+    u32 waiting[kStepHeights] = {};
+    u64 waiting_sizes[kStepHeights] = {};
+    u32 node = 0;
+    for (u64 i = first; i < end; ++i) {
+      node = children[i];
+      u64 size = table.nodes.sizes[node];
+      KEYLINK_UNROLL
+      for (u32 rise = 0; rise < kStepHeights; ++rise) {
+        const u32 below = child_height + rise;
+        if (below == height) break;
+        if (i + 1 < end && !apart(keys[i], keys[i + 1], below + 1)) {
+          waiting[rise] = node;
+          waiting_sizes[rise] = size;
+          break;
+        }
+        size += waiting_sizes[rise];
+        node =
+            table.intern(u64{node} << 32 * bit_of(keys[i], below) | waiting[rise], below + 1, size);
+        waiting[rise] = 0;
+        waiting_sizes[rise] = 0;
+      }
     }
-    parent_keys[j] = key;
-    parent_nodes[j] = table.intern(content, height);
-    flags[j] = j == 0 || apart(keys[first - 1], key, height + 1);
+    return node;
   }
 };
 
-/// Raises a piece's one node to the full height, and unites it with the earlier keys. All of those
-/// are smaller, so the two overlap along one path.
+/// Unites a piece's one node with the earlier keys, at the least height that holds both. All of
+/// those are smaller, so the two overlap along one path.
 template <class Word>
 struct JoinPiece {
   NodeTable table;
   u32 height;
   const Word* key;
   const u32* node;
-  u32 earlier_root;
-  u64* root;
+  Subtree<Word> earlier_root;
+  Subtree<Word>* root;
 
   KEYLINK_FN void operator()(u64 /*only*/) const {
+    Subtree<Word> later{*key, height, *node};
+    if (Subtree<Word> earlier = earlier_root; earlier.node != 0) {
+      while (earlier.height != later.height || apart(earlier.key, later.key, later.height)) {
+        Subtree<Word>& lower = earlier.height < later.height ? earlier : later;
+        const u64 content = u64{lower.node} << 32 * bit_of(lower.key, lower.height);
+        lower.node = table.intern(content, ++lower.height);
+      }
+      later.node = unite(earlier.node, later.node, later.height);
+    }
+    *root = later;
+  }
+
+  KEYLINK_FN u32 unite(u32 earlier, u32 later, u32 top) const {
     constexpr u32 kTop = kWordBits<Word>;
     const u64* contents = table.nodes.contents;
-    u32 later = *node;
-    for (u32 h = height; h < kTop; ++h)
-      later = table.intern(u64{later} << 32 * bit_of(*key, h), h + 1);
-
     u64 siblings[kTop + 1];  // each in its half of the content
     bool went_high[kTop + 1];
-    u32 earlier = earlier_root;
-    u32 h = kTop;
+    u32 h = top;
     for (; h > kLeafBits && earlier != 0 && later != 0; --h) {
       const u64 a = contents[earlier];
       const u64 b = contents[later];
@@ -133,9 +175,9 @@ struct JoinPiece {
     }
     u32 united = earlier != 0 && later != 0 ? table.intern(contents[earlier] | contents[later], h)
                                             : earlier | later;
-    while (++h <= kTop)
+    while (++h <= top)
       united = table.intern(siblings[h] | u64{united} << (went_high[h] ? 32 : 0), h);
-    *root = united;
+    return united;
   }
 };
 
@@ -175,7 +217,7 @@ Reducer<Word>::Reducer(Context& context, u64 most_keys)
       contents_(context.filled<u64>(slots_, 0)),
       sizes_(context.scratch<u64>(slots_)),
       heights_(context.scratch<u8>(slots_)),
-      state_(context.filled<u64>(2, 0)) {
+      state_(context.filled<State>(1, 0)) {
   context.fill(sizes_.get(), 0, sizeof(u64));
 }
 
@@ -191,32 +233,34 @@ bool Reducer<Word>::add(Context& context, const Word* keys, u64 count) {
   const NodeTable table{{contents_.get(), sizes_.get()},
                         heights_.get(),
                         slots_ - 1,
-                        state_.get(),
+                        &state_.get()->made,
                         std::min(budget(count_ + count), slots_ / 2)};
   const u64 added = count;
-  u64 most_made = count_ == 0 ? 0 : context.read(table.made);  // saves asking at every height
+  u64 most_made = count_ == 0 ? 0 : context.read(table.made);  // saves asking at every step
+  const u32 top =
+      std::max(bit_width(context.read(keys) ^ context.read(keys + count - 1)), kLeafBits);
   const u32* nodes = nullptr;
-  u32 height = kLeafBits - 1;
   for_each(context, count, FlagLeaves<Word>{keys, piece_.flags.get()});
-  do {
-    ++height;
-    const Level& above = piece_.levels[height % 2];
+  for (u32 step = 0, below = 0, height = kLeafBits; below < top; ++step) {
+    const Level& above = piece_.levels[step % 2];
+    const u32 next = std::min(height + kStepHeights, top);
     const u64 parents = select(context, piece_.flags.get(), count, piece_.heads.get());
     if (most_made > table.budget) most_made = context.read(table.made);
     if (most_made > table.budget) return give_up(count_ + added);
-    most_made += parents;
+    most_made += nodes == nullptr ? parents : count * kStepHeights;
     for_each(context, parents,
-             MakeParents<Word>{table, height, keys, nodes, count, piece_.heads.get(), parents,
-                               above.keys.get(), above.nodes.get(), piece_.flags.get()});
+             MakeParents<Word>{table, below, height, next, keys, nodes, count, piece_.heads.get(),
+                               parents, above.keys.get(), above.nodes.get(), piece_.flags.get()});
     keys = above.keys.get();
     nodes = above.nodes.get();
     count = parents;
-  } while (count > 1);
+    below = std::exchange(height, next);
+  }
 
-  for_each(context, 1, JoinPiece<Word>{table, height, keys, nodes, root_, state_.get() + 1});
-  const std::vector<u64> state = context.read(state_.get(), 2);
-  if (state[0] > table.budget) return give_up(count_ + added);
-  root_ = u32(state[1]);
+  for_each(context, 1, JoinPiece<Word>{table, top, keys, nodes, root_, &state_.get()->root});
+  const State state = context.read(state_.get());
+  if (state.made > table.budget) return give_up(count_ + added);
+  root_ = state.root;
   count_ += added;
   return true;
 }

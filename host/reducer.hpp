@@ -39,16 +39,21 @@ class Reducer {
     Buffer<u32> heads;
   };
 
+  struct State {
+    u64 made;            // nodes
+    Subtree<Word> root;  // as the last piece proposed it
+  };
+
   bool insist_;
   u64 most_nodes_;
   u64 slots_;
   Buffer<u64> contents_;
   Buffer<u64> sizes_;
   Buffer<u8> heights_;
-  Buffer<u64> state_;  // the nodes made, and the root that the last piece proposed
+  Buffer<State> state_;
   PieceBuffers piece_;
   u64 count_ = 0;
-  u32 root_ = 0;
+  Subtree<Word> root_;
 };
 
 }  // namespace keylink::host

@@ -64,8 +64,7 @@ template <class Word>
 TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
                          const OrderedInput<Word>& input)
     : diagram_(diagram), input_(input) {
-  TrieShape shape{
-      std::max(bit_width(input.least ^ input.greatest), kLeafBits), {}, diagram.most_keys};
+  TrieShape shape{diagram.height, {}, diagram.most_keys};
   for (u32 height = 0; height <= shape.height; ++height) {
     shape.nodes.push_back(diagram.begin[height + 1] - diagram.begin[height]);
   }
@@ -73,7 +72,7 @@ TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
     levels_ = shape.levels(shape.forced(context.options().strides));
     return;
   }
-  auto drawn = diagram.sample(context, std::min(kCutSamples, 4 * diagram.count()));
+  auto drawn = diagram.sample(context, cut_samples(diagram.count()));
   SampledPaths sample{{}, std::move(drawn.nodes)};
   for (const Word key : drawn.keys) sample.keys.push_back(device::to_word<u128>(key));
   levels_ = shape.levels(choose_strides(shape, sample));
@@ -91,9 +90,8 @@ keylink_table TriePlan<Word>::build(Context& context) const {
   trie.common = block.common();
   set_format(trie, format_of(levels_));
   trie.root = u32(root.begin / 8);
-  const u32 height = root.cut.top;
-  const Word prefix = input_.least >> (height - 1) >> 1 << (height - 1) << 1;
-  trie.base = input_.flip ^ device::to_word<u128>(prefix) ^ u128 { device::ones(kLeafBits), 0 };
+  const u128 leaf_bits{device::ones(kLeafBits), 0};
+  trie.base = input_.flip ^ device::to_word<u128>(diagram_.prefix) ^ leaf_bits;
   if (is_shallow(trie)) trie.common.flags |= device::kShallowTrie;
 
   char* entries = block.at<char>(device::kHeaderBytes);

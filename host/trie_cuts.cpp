@@ -15,20 +15,24 @@ using device::kLeafBits;
 using Level = TrieShape::Level;
 
 /// In femtoseconds a lookup on an H100, roughly. `keylink-benchmark --sweep-strides` tests them.
-constexpr u64 kLevelCost = 400;
+constexpr u64 kLevelCost = 450;
 constexpr u64 kLineCost = 30;
-constexpr u64 kMissCost = 3000;
+constexpr u64 kMissCost = 10'000;
 /// What growing by an ample size for the diagram costs, so that simple sets get small tries.
 constexpr u64 kGrowthCost = 400;
 constexpr u64 kAmpleBytesPerNode = 100;
 /// Times the square of the megabytes taken from L2.
 constexpr u64 kL2Cost = 2;
 
-/// A trie of this size stays in L1, though each kilobyte adds a few misses.
-constexpr u64 kL1Bytes = 160 << 10;
-constexpr u64 kL1KilobyteCost = 1;
-/// Up to this many lines, their turns pass while warps wait for their queries.
-constexpr u64 kHiddenLines = 64;
+constexpr u64 kLeastAmpleBytes = 400'000;
+/// A root that spreads a warp over more lines than these is up to a fifth slower than two levels in
+/// its place.
+constexpr u64 kFreeRootLines = 12;
+constexpr u64 kRootLineCost = 200;
+
+/// Up to this size, three levels are taken. More can serve random lookups a little faster, but lose
+/// the short lookup that a product depends on.
+constexpr u64 kMostShallowBytes = 480'000;
 
 constexpr u32 kWarp = 32;
 constexpr u32 kSampledWarps = 8;
@@ -87,70 +91,34 @@ u64 count_in(const Counts& counts, const Level& level, u32 bytes) {
   return counts[top][std::min(top - level.cut.stride + entry_bits, top)];
 }
 
-/// The cost of the lines that a warp touches in a level.
-class LineCost {
- public:
-  LineCost(const TrieShape& shape, const SampledPaths& sample)
-      : samples_(std::min(u32(sample.keys.size()), kWarp * kSampledWarps)),
-        distinct_(measure_spread(shape.height, sample, samples_, kWarp).distinct) {}
-
-  u64 operator()(const Level& level) const {
-    return kLineCost * kWarp * count_in(distinct_, level, 128) / std::max(samples_, 1U);
-  }
-
- private:
-  u32 samples_;
-  Counts distinct_;
-};
-
-/// The cheapest shallow trie that stays in L1, if there is one. Deeper ones can serve random
-/// lookups a little faster, but lose the short lookup that a product depends on.
-Strides choose_resident(const TrieShape& shape, const LineCost& lines) {
-  if (shape.most_keys[shape.height] >> 32 != 0) return {};
-  Strides best;
-  u64 least = kNone;
-  const u32 bits = shape.height - kLeafBits;
-  const u32 most = bit_width(kL1Bytes / 8) - 1;
-  for (u32 last = 1; last <= most; ++last) {
-    for (u32 middle = 1; middle <= most && middle + last <= bits; ++middle) {
-      const u32 root = bits - middle - last;
-      if (root > most) continue;
-      const Level low = shape.place({2, 3, kLeafBits + last, last}, {});
-      const Level second = shape.place({1, 3, shape.height - root, middle}, low);
-      const Level top = shape.place({0, 3, shape.height, root}, second);
-      const u64 cost = std::max(lines(top) + lines(second) + lines(low), kHiddenLines * kLineCost) +
-                       (kL1KilobyteCost * top.end >> 10);
-      if (top.end > kL1Bytes || cost >= least) continue;
-      least = cost;
-      best = {root, middle, last};
-    }
-  }
-  return best;
-}
-
-/// The whole cost of a level. Its miss rate is the share of samples that read a sector which no
-/// other one reads (Good and Turing's estimate of the unseen).
+/// The cost of a level. Its miss rate is the share of samples that read a sector which no other one
+/// reads (Good and Turing's estimate of the unseen).
 class CostModel {
  public:
-  CostModel(const TrieShape& shape, const SampledPaths& sample, const LineCost& lines)
-      : lines_(lines),
-        samples_(u32(sample.keys.size())),
+  CostModel(const TrieShape& shape, const SampledPaths& sample)
+      : samples_(u32(sample.keys.size())),
+        warps_(std::min(samples_ / kWarp, kSampledWarps)),
+        distinct_(measure_spread(shape.height, sample, warps_ * kWarp, kWarp).distinct),
         lone_(measure_spread(shape.height, sample, samples_, samples_).lone),
         ample_bytes_(std::max(
             kAmpleBytesPerNode * std::accumulate(shape.nodes.begin(), shape.nodes.end(), u64{0}),
-            kL1Bytes)) {}
+            kLeastAmpleBytes)) {}
 
   u64 operator()(const Level& level, const Level& below) const {
     const auto square = [](u64 bytes) { return (bytes >> 10) * (bytes >> 10); };
-    return kLevelCost + lines_(level) +
+    const u64 lines = count_in(distinct_, level, 128);
+    const u64 root_lines =
+        level.cut.index == 0 ? lines - std::min(lines, kFreeRootLines * warps_) : 0;
+    return kLevelCost + (kLineCost * lines + kRootLineCost * root_lines) / std::max(warps_, 1U) +
            kMissCost * count_in(lone_, level, 32) / std::max(samples_, 1U) +
            kGrowthCost * (level.end - below.end) / ample_bytes_ +
            (kL2Cost * (square(level.end) - square(below.end)) >> 20);
   }
 
  private:
-  const LineCost& lines_;
   u32 samples_;
+  u32 warps_;
+  Counts distinct_;
   Counts lone_;
   u64 ample_bytes_;
 };
@@ -166,7 +134,7 @@ using Ways = std::vector<Way>;  // by height
 Way extend(const TrieShape& shape, const CostModel& cost_of, const Ways& below, u32 index,
            u32 levels, u32 top) {
   Way best;
-  const bool may_be_empty = index == 0 || shape.height == kLeafBits;
+  const bool may_be_empty = index == 0 || (shape.height == kLeafBits && levels == kLeastLevels);
   for (u32 stride = may_be_empty ? 0 : 1; stride <= std::min(top - kLeafBits, kMostStride);
        ++stride) {
     const Way& rest = below[top - stride];
@@ -179,7 +147,15 @@ Way extend(const TrieShape& shape, const CostModel& cost_of, const Ways& below, 
   return best;
 }
 
-Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of) {
+bool is_small_and_shallow(const TrieShape& shape, const Level& root) {
+  return root.cut.levels == 3 && root.end <= kMostShallowBytes &&
+         shape.most_keys[shape.height] >> 32 == 0 && shape.height - root.cut.stride <= 32;
+}
+
+}  // namespace
+
+Strides choose_strides(const TrieShape& shape, const SampledPaths& sample) {
+  const CostModel cost_of(shape, sample);
   const auto extend_all = [&](const Ways& below, u32 index, u32 levels) {
     Ways ways(shape.height + 1);
     for (u32 top = kLeafBits; top <= shape.height; ++top) {
@@ -194,12 +170,12 @@ Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of) {
   lower[0][kLeafBits].cost = 0;
   Strides strides;
   u64 least = kNone;
-  for (u32 levels = kLeastLevels; levels <= KEYLINK_MAX_LEVELS && levels * kLevelCost < least;
-       ++levels) {
+  for (u32 levels = kLeastLevels; levels <= KEYLINK_MAX_LEVELS; ++levels) {
     if (levels > 2) lower.push_back(extend_all(lower.back(), 2, levels));
     const Ways second = extend_all(lower.back(), 1, levels);
     const Way root = extend(shape, cost_of, second, 0, levels, shape.height);
-    if (root.cost >= least) continue;
+    const bool shallow = root.cost != kNone && is_small_and_shallow(shape, root.level);
+    if (root.cost >= least && !shallow) continue;
     least = root.cost;
     u32 top = shape.height - root.level.cut.stride;
     strides = {root.level.cut.stride, second[top].level.cut.stride};
@@ -207,16 +183,9 @@ Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of) {
       top -= strides.back();
       strides.push_back(lower[left][top].level.cut.stride);
     }
+    if (shallow) break;
   }
   return strides;
-}
-
-}  // namespace
-
-Strides choose_strides(const TrieShape& shape, const SampledPaths& sample) {
-  const LineCost lines(shape, sample);
-  const Strides resident = choose_resident(shape, lines);
-  return resident.empty() ? choose_cheapest(shape, CostModel(shape, sample, lines)) : resident;
 }
 
 }  // namespace keylink::host
