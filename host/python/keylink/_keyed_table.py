@@ -5,7 +5,7 @@ from typing import Any
 
 from ._arrays import Call, as_array
 from ._handle import Handle
-from ._item_types import POSITION
+from ._item_types import POSITION, ItemType
 from ._library import lib
 from ._options import Job, Options
 from ._searchable import Searchable, unwrap
@@ -14,15 +14,21 @@ from ._table import ItemTypes, create
 
 
 def build(
-    function: Callable[..., None], keys: Any, values: Any, options: Options
+    function: Callable[..., None],
+    keys: Any,
+    values: Any,
+    options: Options,
+    check_types: Callable[[ItemType, ItemType | None], None] | None = None,
 ) -> tuple[Handle, ItemTypes]:
     """Runs a C function of the keys and the values, which may be None."""
     call = Call(options.get("stream"), keys, values)
     key_items = call.read_column(keys, "the keys")
     value_items = None if values is None else call.read_column(values, "the values")
+    types = (key_items.type.native, value_items.type.native if value_items else None)
+    if check_types:
+        check_types(*types)
     job = Job({**options, "stream": call.stream}, key_items.type)
-    handle = create(job, function, key_items.c, value_items and value_items.c)
-    return handle, (key_items.type.native, value_items.type.native if value_items else None)
+    return create(job, function, key_items.c, value_items and value_items.c), types
 
 
 class KeyedTable(Searchable):

@@ -27,8 +27,7 @@ class MultiMap(KeyedTable, Valued, kind=(5, "multimap")):
             raise TypeError("extend keeps the table's device; move it with to()")
         keys, values = as_keys(keys, self._key, "the keys"), typed_values(values, self._value)
         extended = functools.partial(lib.keylink_multimap_build, self._handle.pointer)
-        handle, (key, value) = build(extended, keys, values, options)
-        self._require_types(key, value)
+        handle, _ = build(extended, keys, values, options, self._require_types)
         self._adopt(handle, (self._key, self._value))
 
     def __len__(self) -> int:
