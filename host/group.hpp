@@ -7,15 +7,17 @@
 namespace keylink::host {
 
 struct Groups {
-  Buffer<i64> first;  // for each key, the position of the first key that equals it
+  u64 count;
   PairBuffers<u64> sorted;
 
   /// The keys' positions, with those of equal keys together and in ascending order.
   const u64* order() const { return reinterpret_cast<const u64*>(sorted.pairs().values); }
+  /// For each key, the position of the first key that equals it.
+  Buffer<i64> first_positions(const Context& context) const;
 };
 
 /// Honours the options' row mask and row functions. `keys` are packed, on the context's device. It
-/// takes 49 bytes of scratch a key.
+/// takes up to 49 bytes of scratch a key.
 Groups group(Context& context, const Items& keys);
 
 /// The results of the options' hash function, for keys as above.

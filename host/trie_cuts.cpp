@@ -21,17 +21,16 @@ constexpr u64 kMissCost = 10'000;
 /// What growing by an ample size for the diagram costs, so that simple sets get small tries.
 constexpr u64 kGrowthCost = 400;
 constexpr u64 kAmpleBytesPerNode = 100;
+constexpr u64 kLeastAmpleBytes = 400'000;
 /// Times the square of the megabytes taken from L2.
 constexpr u64 kL2Cost = 2;
-
-constexpr u64 kLeastAmpleBytes = 400'000;
-/// A root that spreads a warp over more lines than these is up to a fifth slower than two levels in
-/// its place.
+/// A root that spreads a warp over more lines than these measures up to a fifth slower than two
+/// levels in its place.
 constexpr u64 kFreeRootLines = 12;
 constexpr u64 kRootLineCost = 200;
 
-/// Up to this size, three levels are taken. More can serve random lookups a little faster, but lose
-/// the short lookup that a product depends on.
+/// Three levels are taken if the cheapest have at most this many bytes of entries. More can serve
+/// random lookups a little faster, but lose the short lookup that a product depends on.
 constexpr u64 kMostShallowBytes = 480'000;
 
 constexpr u32 kWarp = 32;

@@ -17,6 +17,7 @@ TEST_P(Ordered, StructuredKeysGetASmallTrie) {
   EXPECT_LT(index.nbytes(), keys.size() / 10);
   const auto strides = index.strides();
   EXPECT_EQ(std::accumulate(strides.begin(), strides.end(), 5), 22);
+  EXPECT_TRUE(device::read_view<device::Common>(index.raw_view()).has(device::kShallowTrie));
   EXPECT_TRUE(index.find(keys) == counting(keys.size()));
   EXPECT_TRUE(all_keys<std::uint64_t>(index) == keys);
   EXPECT_TRUE(Index(keys, frugal()).serialize() == index.serialize());
