@@ -52,11 +52,10 @@ keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
                              const Items& values) {
   const OrderedInput<Word> input(context, keys, key_type, flip, values);
   if (diagram != nullptr) {
-    const TriePlan<Word> trie(context, *diagram, input);
     const bool forced = context.options().layout == KEYLINK_LAYOUT_TRIE;
-    if (trie.feasible() && (forced || trie.bytes() <= least_sorted_bytes(input))) {
-      return trie.build(context);
-    }
+    const u64 room = forced ? kNone : least_sorted_bytes(input);
+    const TriePlan<Word> trie(context, *diagram, input, room);
+    if (trie.feasible() && trie.bytes() <= room) return trie.build(context);
     if (forced) {
       fail(KEYLINK_UNSUITABLE_LAYOUT,
            "a trie cannot hold these keys: it would take 16 GiB or more, or have 2^32 keys "

@@ -62,7 +62,7 @@ TrieFormat format_of(const std::vector<Level>& levels) {
 
 template <class Word>
 TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
-                         const OrderedInput<Word>& input)
+                         const OrderedInput<Word>& input, u64 room)
     : diagram_(diagram), input_(input) {
   TrieShape shape{diagram.height, {}, diagram.most_keys};
   for (u32 height = 0; height <= shape.height; ++height) {
@@ -75,7 +75,7 @@ TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
   auto drawn = diagram.sample(context, cut_samples(diagram.count()));
   SampledPaths sample{{}, std::move(drawn.nodes)};
   for (const Word key : drawn.keys) sample.keys.push_back(device::to_word<u128>(key));
-  levels_ = shape.levels(choose_strides(shape, sample));
+  levels_ = shape.levels(choose_strides(shape, sample, room / 3 * 2));
 }
 
 template <class Word>

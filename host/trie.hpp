@@ -10,8 +10,9 @@ namespace keylink::host {
 template <class Word>
 class TriePlan {
  public:
-  /// Takes the options' strides, or chooses some.
-  TriePlan(Context& context, const Diagram<Word>& diagram, const OrderedInput<Word>& input);
+  /// Takes the options' strides, or chooses some that try to stay within `room` bytes.
+  TriePlan(Context& context, const Diagram<Word>& diagram, const OrderedInput<Word>& input,
+           u64 room);
 
   /// False if no strides fit the format.
   bool feasible() const { return !levels_.empty(); }

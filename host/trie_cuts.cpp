@@ -91,17 +91,19 @@ u64 count_in(const Counts& counts, const Level& level, u32 bytes) {
 }
 
 /// The cost of a level. Its miss rate is the share of samples that read a sector which no other one
-/// reads (Good and Turing's estimate of the unseen).
+/// reads (Good and Turing's estimate of the unseen). Samples that were not drawn count as hits.
 class CostModel {
  public:
   CostModel(const TrieShape& shape, const SampledPaths& sample)
-      : samples_(u32(sample.keys.size())),
-        warps_(std::min(samples_ / kWarp, kSampledWarps)),
+      : warps_(std::min(u32(sample.keys.size()) / kWarp, kSampledWarps)),
         distinct_(measure_spread(shape.height, sample, warps_ * kWarp, kWarp).distinct),
-        lone_(measure_spread(shape.height, sample, samples_, samples_).lone),
+        lone_(measure_spread(shape.height, sample, u32(sample.keys.size()), kCutSamples).lone),
         ample_bytes_(std::max(
             kAmpleBytesPerNode * std::accumulate(shape.nodes.begin(), shape.nodes.end(), u64{0}),
             kLeastAmpleBytes)) {}
+
+  /// Makes size count for so much that a trie of `room` bytes is a last resort.
+  void economize(u64 room) { ample_bytes_ = std::min(ample_bytes_, room / 8 + 1); }
 
   u64 operator()(const Level& level, const Level& below) const {
     const auto square = [](u64 bytes) { return (bytes >> 10) * (bytes >> 10); };
@@ -109,13 +111,12 @@ class CostModel {
     const u64 root_lines =
         level.cut.index == 0 ? lines - std::min(lines, kFreeRootLines * warps_) : 0;
     return kLevelCost + (kLineCost * lines + kRootLineCost * root_lines) / std::max(warps_, 1U) +
-           kMissCost * count_in(lone_, level, 32) / std::max(samples_, 1U) +
+           kMissCost * count_in(lone_, level, 32) / kCutSamples +
            kGrowthCost * (level.end - below.end) / ample_bytes_ +
            (kL2Cost * (square(level.end) - square(below.end)) >> 20);
   }
 
  private:
-  u32 samples_;
   u32 warps_;
   Counts distinct_;
   Counts lone_;
@@ -146,15 +147,12 @@ Way extend(const TrieShape& shape, const CostModel& cost_of, const Ways& below, 
   return best;
 }
 
-bool is_small_and_shallow(const TrieShape& shape, const Level& root) {
-  return root.cut.levels == 3 && root.end <= kMostShallowBytes &&
+bool is_small_and_shallow(const TrieShape& shape, const Level& root, u64 room) {
+  return root.cut.levels == 3 && root.end <= std::min(kMostShallowBytes, room) &&
          shape.most_keys[shape.height] >> 32 == 0 && shape.height - root.cut.stride <= 32;
 }
 
-}  // namespace
-
-Strides choose_strides(const TrieShape& shape, const SampledPaths& sample) {
-  const CostModel cost_of(shape, sample);
+Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of, u64 room) {
   const auto extend_all = [&](const Ways& below, u32 index, u32 levels) {
     Ways ways(shape.height + 1);
     for (u32 top = kLeafBits; top <= shape.height; ++top) {
@@ -170,10 +168,11 @@ Strides choose_strides(const TrieShape& shape, const SampledPaths& sample) {
   Strides strides;
   u64 least = kNone;
   for (u32 levels = kLeastLevels; levels <= KEYLINK_MAX_LEVELS; ++levels) {
+    if (levels > 3 && levels * kLevelCost >= least) break;
     if (levels > 2) lower.push_back(extend_all(lower.back(), 2, levels));
     const Ways second = extend_all(lower.back(), 1, levels);
     const Way root = extend(shape, cost_of, second, 0, levels, shape.height);
-    const bool shallow = root.cost != kNone && is_small_and_shallow(shape, root.level);
+    const bool shallow = root.cost != kNone && is_small_and_shallow(shape, root.level, room);
     if (root.cost >= least && !shallow) continue;
     least = root.cost;
     u32 top = shape.height - root.level.cut.stride;
@@ -185,6 +184,16 @@ Strides choose_strides(const TrieShape& shape, const SampledPaths& sample) {
     if (shallow) break;
   }
   return strides;
+}
+
+}  // namespace
+
+Strides choose_strides(const TrieShape& shape, const SampledPaths& sample, u64 room) {
+  CostModel cost_of(shape, sample);
+  Strides strides = choose_cheapest(shape, cost_of, room);
+  if (strides.empty() || shape.levels(strides).front().end <= room) return strides;
+  cost_of.economize(room);
+  return choose_cheapest(shape, cost_of, room);
 }
 
 }  // namespace keylink::host

@@ -23,6 +23,19 @@ TEST_P(Ordered, StructuredKeysGetASmallTrie) {
   EXPECT_TRUE(Index(keys, frugal()).serialize() == index.serialize());
 }
 
+TEST_P(Ordered, TheTrieGivesUpSpeedToBeSmallerThanTheSortedLayout) {
+  Keys necklaces;
+  for (const std::uint64_t key : combinations(24, 12)) {
+    bool least = true;
+    for (int by = 1; by < 24; ++by) least &= key <= ((key << by | key >> (24 - by)) & 0xffffff);
+    if (least) necklaces.push_back(key);
+  }
+  const Index index(put(necklaces));
+  EXPECT_EQ(index.layout(), Layout::trie);
+  EXPECT_LT(index.nbytes(), Index(necklaces, options(Layout::sorted)).nbytes());
+  EXPECT_TRUE(index.find(necklaces) == counting(112'720));
+}
+
 TEST_P(Ordered, WideStructuredKeysGetATrie) {
   const auto keys = combinations<Wide>(100, 3);
   const Index index(put(keys));
