@@ -1,6 +1,7 @@
 #include "linker.hpp"
 
 #include <nvJitLink.h>
+#include <cstdint>
 
 #include <memory>
 
