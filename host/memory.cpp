@@ -1,6 +1,7 @@
 #include "memory.hpp"
 
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +16,10 @@ namespace {
 constexpr std::size_t kRequiredAlignment = 64;
 
 void* allocate_on_heap(std::size_t bytes) {
+  // A kernel that always overcommits would grant this, and kill the process once it is written.
+  struct sysinfo machine {};
+  sysinfo(&machine);
+  if (bytes / machine.mem_unit > machine.totalram + machine.totalswap) return nullptr;
   // Random reads in a large table are bound by address translation without huge pages.
   constexpr std::size_t kHugePage = std::size_t{1} << 21;
   const bool large = bytes >= 4 * kHugePage;
