@@ -14,9 +14,10 @@ __device__ void add_to(double* total, double part) {
   if (threadIdx.x % 32 == 0) atomicAdd(total, part);
 }
 
-extern "C" __global__ void multiply(long long count, const double* __restrict__ v,
-                                    double* __restrict__ w, double* total, keylink_view basis,
-                                    double beta) {
+// The bounds keep the code for other tables, which never runs here, from taking registers.
+extern "C" __global__ void __launch_bounds__(256, 6)
+    multiply(long long count, const double* __restrict__ v, double* __restrict__ w, double* total,
+             keylink_view basis, double beta) {
   constexpr int kLast = SITES - 1;
   double overlap = 0;
   for (long long i = first_row(); i < count; i += row_step()) {
