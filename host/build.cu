@@ -12,7 +12,7 @@ namespace {
 keylink_table build_by_user(Context& context, const Items& keys, const Items& values) {
   const LocalItems local(context, keys, true);
   {
-    const auto buffer = group(context, local.items()).first_positions(context);
+    const auto buffer = first_positions(context, local.items());
     const i64* first = buffer.get();
     const u64 repeat =
         find_first(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) { return u64(first[i]) != i; });

@@ -11,7 +11,7 @@ keylink_table factorize(const keylink_options& options, const Items& keys, const
   Context context(keeping, keys.device);
   const LocalItems local(context, keys, true);
   const Items all = local.items();
-  const auto first_buffer = group(context, all).first_positions(context);
+  const auto first_buffer = first_positions(context, all);
   const auto end_buffer = context.scratch<u64>(keys.count);
   const i64* first = first_buffer.get();
   u64* ends = end_buffer.get();  // the distinct keys up to each position

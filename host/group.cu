@@ -17,13 +17,28 @@ void check_callback(std::int32_t result) {
   if (result != 0) fail(KEYLINK_CANCELLED, "the user's hash or equality failed with code ", result);
 }
 
-void sort_by_label(Context& context, const u64* labels, u32 low_bit, Groups& groups) {
+void sort_by_label(Context& context, const u64* labels, u64 count, u32 low_bit, Groups& groups) {
   const Pairs<u64> unsorted = groups.sorted.pairs();
-  for_each(context, groups.count, [=] KEYLINK_LAMBDA(u64 i) {
+  for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
     unsorted.keys[i] = labels[i] << low_bit;
     reinterpret_cast<u64*>(unsorted.values)[i] = i;
   });
-  sort(context, groups.sorted.pairs(), groups.count, low_bit);
+  sort(context, groups.sorted.pairs(), count, low_bit);
+}
+
+Buffer<i64> first_with_label(const Context& context, const Groups& groups, u64 count) {
+  auto buffer = context.scratch<i64>(count);
+  i64* first = buffer.get();
+  const u64* labels = groups.sorted.pairs().keys;
+  const u64* positions = groups.order();
+  for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
+    u64 reach = 1;
+    while (reach <= i && labels[i - reach] == labels[i]) reach *= 2;
+    const u64 head = first_where(reach <= i ? i - reach + 1 : 0, i,
+                                 [&](u64 j) { return labels[j] == labels[i]; });
+    first[positions[i]] = i64(positions[head]);
+  });
+  return buffer;
 }
 
 void compare_rows(Context& context, const Items& keys, u64 mask, const i64* other, u8* same) {
@@ -54,21 +69,6 @@ Buffer<u64> builtin_labels(Context& context, const Items& keys, bool exact, u64 
 
 }  // namespace
 
-Buffer<i64> Groups::first_positions(const Context& context) const {
-  auto buffer = context.scratch<i64>(count);
-  i64* first = buffer.get();
-  const u64* labels = sorted.pairs().keys;
-  const u64* positions = order();
-  for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
-    u64 reach = 1;
-    while (reach <= i && labels[i - reach] == labels[i]) reach *= 2;
-    const u64 head = first_where(reach <= i ? i - reach + 1 : 0, i,
-                                 [&](u64 j) { return labels[j] == labels[i]; });
-    first[positions[i]] = i64(positions[head]);
-  });
-  return buffer;
-}
-
 Buffer<u64> user_hashes(Context& context, const Items& keys) {
   const keylink_row_functions& user = context.options().row_functions;
   auto hashes = context.scratch<u64>(keys.count);
@@ -90,14 +90,14 @@ Groups group(Context& context, const Items& keys) {
   const auto label_buffer =
       by_user ? user_hashes(context, keys) : builtin_labels(context, keys, exact, mask);
   const auto same_buffer = context.scratch<u8>(exact ? 0 : keys.count);
-  Groups groups{keys.count, {context, keys.count, 2}};
+  Groups groups{{context, keys.count, 2}, {}};
   u64* labels = label_buffer.get();
   u8* same = same_buffer.get();
   for (;;) {
-    sort_by_label(context, labels, exact ? 64 - 8 * keys.bytes : 0, groups);
+    sort_by_label(context, labels, keys.count, exact ? 64 - 8 * keys.bytes : 0, groups);
     if (exact) return groups;
-    const auto first_buffer = groups.first_positions(context);
-    const i64* others = first_buffer.get();
+    groups.first = first_with_label(context, groups, keys.count);
+    const i64* others = groups.first.get();
     compare_rows(context, keys, mask, others, same);
     const u64 moved = find_first(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
       const bool moves = same[i] == 0 && u64(others[i]) != i;
@@ -105,8 +105,15 @@ Groups group(Context& context, const Items& keys) {
       return moves;
     });
     if (moved == kNone) return groups;
+    groups.first = {};
     context.poll();
   }
+}
+
+Buffer<i64> first_positions(Context& context, const Items& keys) {
+  Groups groups = group(context, keys);
+  if (groups.first.get() != nullptr) return std::move(groups.first);
+  return first_with_label(context, groups, keys.count);
 }
 
 }  // namespace keylink::host
