@@ -55,7 +55,7 @@ Buffer<u32> list_live_slots(Context& context, Nodes table, u64 slots, u64& count
 template <class Word>
 void Diagram<Word>::read(Context& context, u64 first, u64 length, Word* to) const {
   const Nodes all = nodes();
-  const Subtree<Word> top{prefix, height, root()};
+  const Subtree<Word> top = root;
   for_each(context, length,
            [=] KEYLINK_LAMBDA(u64 i) { to[i] = unrank<Word>(all, top, first + i, nullptr, 0); });
 }
@@ -63,11 +63,11 @@ void Diagram<Word>::read(Context& context, u64 first, u64 length, Word* to) cons
 template <class Word>
 typename Diagram<Word>::Sample Diagram<Word>::sample(Context& context, u64 samples) const {
   const auto key_buffer = context.scratch<Word>(samples);
-  const auto path_buffer = context.filled<u32>(samples * (height + 1), 0);
+  const auto path_buffer = context.filled<u32>(samples * (root.height + 1), 0);
   Word* keys = key_buffer.get();
   u32* paths = path_buffer.get();
   const Nodes all = nodes();
-  const Subtree<Word> top{prefix, height, root()};
+  const Subtree<Word> top = root;
   const u64 range = key_count;
   for_each(context, samples, [=] KEYLINK_LAMBDA(u64 i) {
     keys[i] = unrank<Word>(all, top, device::mix(i + 1) % range, paths + i, samples);
@@ -111,8 +111,6 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
         1 + u32(first_where(0, count, [&](u64 j) { return order[j] >> kHeightShift >= height; }));
   });
   Diagram<Word> diagram;
-  diagram.height = top;
-  diagram.prefix = root.key >> (top - 1) >> 1 << (top - 1) << 1;
   diagram.begin = context.read(begin, unreached + 1);
   const u64 reached = diagram.begin.back() - 1;
   diagram.contents = context.filled<u64>(reached + 1, 0);
@@ -136,6 +134,8 @@ Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64
   diagram.most_keys = context.read(most, top + 1);
   for (u64& keys : diagram.most_keys) keys = ~keys;
   diagram.key_count = diagram.most_keys[top];
+  const Word prefix = root.key >> (top - 1) >> 1 << (top - 1) << 1;
+  diagram.root = {prefix, top, diagram.key_count == 0 ? 0 : diagram.begin[top]};
   return diagram;
 }
 

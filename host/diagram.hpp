@@ -42,11 +42,9 @@ struct Diagram final : OrderedKeys<Word> {
   std::vector<u32> begin;      // the first node of each height, and the end of the last
   std::vector<u64> most_keys;  // in one node of each height
   u64 key_count = 0;
-  u32 height = kLeafBits;  // of the root
-  Word prefix{};           // the bits above the root, which all keys share
+  Subtree<Word> root;  // its key has only the bits above it, which all keys share
 
   Nodes nodes() const { return {contents.get(), sizes.get()}; }
-  u32 root() const { return key_count == 0 ? 0 : begin[height]; }
 
   u64 count() const override { return key_count; }
   void read(Context& context, u64 first, u64 length, Word* to) const override;

@@ -64,7 +64,7 @@ template <class Word>
 TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
                          const OrderedInput<Word>& input, u64 room)
     : diagram_(diagram), input_(input) {
-  TrieShape shape{diagram.height, {}, diagram.most_keys};
+  TrieShape shape{diagram.root.height, {}, diagram.most_keys};
   for (u32 height = 0; height <= shape.height; ++height) {
     shape.nodes.push_back(diagram.begin[height + 1] - diagram.begin[height]);
   }
@@ -91,7 +91,7 @@ keylink_table TriePlan<Word>::build(Context& context) const {
   set_format(trie, format_of(levels_));
   trie.root = u32(root.begin / 8);
   const u128 leaf_bits{device::ones(kLeafBits), 0};
-  trie.base = input_.flip ^ device::to_word<u128>(diagram_.prefix) ^ leaf_bits;
+  trie.base = input_.flip ^ device::to_word<u128>(diagram_.root.key) ^ leaf_bits;
   if (is_shallow(trie)) trie.common.flags |= device::kShallowTrie;
 
   char* entries = block.at<char>(device::kHeaderBytes);
