@@ -15,14 +15,18 @@ namespace {
 
 constexpr std::size_t kRequiredAlignment = 64;
 
-void* allocate_on_heap(std::size_t bytes) {
-  // A kernel that always overcommits would grant this, and kill the process once it is written.
+/// A kernel that always overcommits would grant so much, and kill the process once it is written.
+bool exceeds_machine(std::size_t bytes) {
   struct sysinfo machine {};
   sysinfo(&machine);
-  if (bytes / machine.mem_unit > machine.totalram + machine.totalswap) return nullptr;
+  return bytes / machine.mem_unit > machine.totalram + machine.totalswap;
+}
+
+void* allocate_on_heap(std::size_t bytes) {
   // Random reads in a large table are bound by address translation without huge pages.
   constexpr std::size_t kHugePage = std::size_t{1} << 21;
   const bool large = bytes >= 4 * kHugePage;
+  if (large && exceeds_machine(bytes)) return nullptr;
   void* pointer = nullptr;
   if (posix_memalign(&pointer, large ? kHugePage : 256, bytes) != 0) return nullptr;
   if (large) madvise(pointer, bytes, MADV_HUGEPAGE);
