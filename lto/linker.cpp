@@ -1,8 +1,8 @@
 #include "linker.hpp"
 
 #include <nvJitLink.h>
-#include <cstdint>
 
+#include <cstdint>
 #include <memory>
 
 #include "error.hpp"
