@@ -1,8 +1,4 @@
-# The readers are a library so that tests can feed them directly.
-add_library(keylink_readers STATIC
-  dtype.cpp file.cpp input.cpp integer.cpp npy.cpp quote.cpp text.cpp)
-target_include_directories(keylink_readers PUBLIC .)
-target_link_libraries(keylink_readers PUBLIC keylink::keylink)
+add_subdirectory(readers)
 
 add_executable(keylink_command
   answers.cpp arguments.cpp build.cpp emit.cpp find.cpp info.cpp item.cpp main.cpp report.cpp)
