@@ -1,10 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
+list(FILTER sources EXCLUDE REGEX "/host/python/[^/]+$")
 add_library(keylink SHARED ${sources})
 add_library(keylink::keylink ALIAS keylink)
 
 target_include_directories(keylink PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # CUDA 13 keeps CCCL in a folder that only nvcc searches by itself.
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_dirs)
 target_include_directories(keylink SYSTEM PRIVATE ${cccl_dirs})

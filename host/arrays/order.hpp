@@ -1,0 +1,54 @@
+// Whether integer keys ascend or descend, and the one form in which the ordered layouts read them.
+#pragma once
+
+#include <string>
+
+#include "arrays/items.hpp"
+
+namespace keylink::host {
+
+/// XOR with this turns keys of the type, extended to 128 bits, into unsigned words that ascend.
+u128 flip_for(keylink_dtype type, bool descending);
+
+/// Follows the keys of one or more arrays. The first two keys set the direction.
+class Order {
+ public:
+  /// Takes in more keys. Returns false, and changes nothing but `breach()`, if they break the
+  /// order. Throws if they do so by repeating the key before.
+  bool extend(Context& context, const Items& keys);
+
+  u64 count() const { return count_; }
+  bool descending() const { return descending_; }
+  /// Where the order broke, as a clause for a message.
+  const std::string& breach() const { return breach_; }
+
+ private:
+  u64 count_ = 0;
+  bool descending_ = false;
+  std::string last_;
+  std::string breach_;
+};
+
+/// Ordered keys that can be read at any position, as flipped words.
+template <class Word>
+class OrderedKeys {
+ public:
+  virtual ~OrderedKeys() = default;
+  virtual u64 count() const = 0;
+  /// Queues the writing of `length` keys, from position `first` on, on the context's device.
+  virtual void read(Context& context, u64 first, u64 length, Word* to) const = 0;
+};
+
+template <class Word>
+class ArrayKeys final : public OrderedKeys<Word> {
+ public:
+  ArrayKeys(const Items& keys, u128 flip) : keys_(keys), flip_(flip) {}
+  u64 count() const override { return keys_.count; }
+  void read(Context& context, u64 first, u64 length, Word* to) const override;
+
+ private:
+  Items keys_;
+  u128 flip_;
+};
+
+}  // namespace keylink::host

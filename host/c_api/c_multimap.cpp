@@ -1,0 +1,40 @@
+// The functions of multimap.h.
+#include <keylink/multimap.h>
+
+#include "multimap/multimap.hpp"
+#include "runtime/status.hpp"
+
+using namespace keylink::host;
+
+keylink_status keylink_multimap_build(const keylink_table* base, const keylink_array* keys,
+                                      const keylink_array* values, const keylink_options* options,
+                                      keylink_table** table) {
+  return create(table, [&] {
+    const Items key_items = read_input(keys, "the keys");
+    return build_multimap(read_options(options), base, key_items,
+                          read_beside(values, key_items, "values"));
+  });
+}
+
+keylink_status keylink_multimap_count(const keylink_table* table, const keylink_array* queries,
+                                      const keylink_array* counts, void* stream) {
+  return guard([&] {
+    const Items in = read_input(queries, "the queries");
+    count_matches(required(table, "the table"), in, read_output(counts, in.count, "the counts"),
+                  stream);
+  });
+}
+
+keylink_status keylink_multimap_retrieve(const keylink_table* table, const keylink_array* queries,
+                                         const keylink_matches* matches, int64_t* count,
+                                         void* stream) {
+  return guard([&] {
+    int64_t& result = required(count, "count");
+    const keylink_matches given = read_sized(matches, "matches");
+    result = i64(retrieve(
+        required(table, "the table"), read_input(queries, "the queries"),
+        {read_buffer(given.positions, "the positions"), read_buffer(given.values, "the values"),
+         read_buffer(given.found, "the found flags"), given.fallback, given.outer != 0},
+        stream));
+  });
+}

@@ -1,0 +1,154 @@
+#include "immutable/bulk.hpp"
+
+#include "immutable/matchers.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/status.hpp"
+
+namespace keylink::host {
+namespace {
+
+template <class Matcher>
+struct WritePosition {
+  Matcher match;
+  Items out;
+  KEYLINK_FN void operator()(u64 i) const {
+    const device::Match found = match(i);
+    out.set_bits(i, out.bytes == 1 ? u64{found.found} : u64(found.position()));
+  }
+};
+
+/// A slice of the fallback travels in the kernel's parameters, so that nothing is allocated.
+struct ValueSlice {
+  static constexpr u32 kMostBytes = 256;
+  u32 offset;
+  u32 length;
+  u64 fallback[kMostBytes / 8];
+};
+
+template <class Matcher>
+struct WriteValue {
+  Matcher match;
+  Items out;
+  ValueSlice slice;
+  KEYLINK_FN void operator()(u64 i) const {
+    const device::Match found = match(i);
+    if (out.bytes <= 8) {
+      return out.set_bits(i,
+                          found.found ? device::value_bits(match.view, found) : slice.fallback[0]);
+    }
+    const char* from =
+        found.found
+            ? reinterpret_cast<const char*>(device::value_address(match.view, found)) + slice.offset
+            : reinterpret_cast<const char*>(slice.fallback);
+    out.set_bytes(i, slice.offset, from, slice.length, 16);
+  }
+};
+
+template <class Word>
+struct WriteKey {
+  keylink_view view;
+  Items positions;
+  Items out;
+  KEYLINK_FN void operator()(u64 i) const {
+    out.set_word(i, device::key_at<Word>(view, positions.integer<u64>(i).bits.low).bits);
+  }
+};
+
+struct CopyStoredKey {
+  device::Common table;
+  Items positions;
+  Items out;
+  KEYLINK_FN void operator()(u64 i) const {
+    const u64 address = device::stored_key_address(table, positions.integer<u64>(i).bits.low);
+    out.set_bytes(i, 0, reinterpret_cast<const char*>(address), out.bytes, 16);
+  }
+};
+
+void write_positions(const keylink_table& table, const Items& queries, const Items& outputs,
+                     void* stream) {
+  look_up(table, queries, outputs, stream, [](Context& context, auto match, const Items& out) {
+    for_each(context, out.count, WritePosition<decltype(match)>{match, out});
+  });
+}
+
+void check_positions(Context& context, const Items& positions, u64 count) {
+  if (!is_integer(positions.type) || positions.bytes > 8) {
+    fail(KEYLINK_TYPE_ERROR, "the positions are ", type_name(positions.type),
+         ", but must be integers of up to 64 bits");
+  }
+  Context& worker = context.on(positions.device);
+  const u64 window = window_for(context, positions.bytes);
+  for (u64 first = 0; first < positions.count; first += window) {
+    const LocalItems local(worker, positions.slice(first, window));
+    const Items part = local.items();
+    const u64 bad = find_first(worker, part.count, [=] KEYLINK_LAMBDA(u64 i) {
+      return part.integer<u64>(i).bits.low >= count;
+    });
+    if (bad == kNone) continue;
+    fail(KEYLINK_OUT_OF_RANGE, "position ",
+         key_text(fetch_item(worker, part, bad).data(), part.type), " (item ", first + bad,
+         ") is out of range for ", count, " keys");
+  }
+}
+
+}  // namespace
+
+bool has_keys(const device::Common& table) {
+  return table.keys != 0 || layout_of(table) != KEYLINK_LAYOUT_HASHED;
+}
+
+void find(const keylink_table& table, const Items& queries, const Items& positions, void* stream) {
+  if (table.header.kind != KEYLINK_INDEX) fail_on_kind(table, "an Index");
+  check_query_type(table, queries.type);
+  check_position_type(positions.type, table.header.common().count, "the positions");
+  write_positions(table, queries, positions, stream);
+}
+
+void contains(const keylink_table& table, const Items& queries, const Items& found, void* stream) {
+  if (table.header.kind == KEYLINK_DISTINCT_COUNTER) fail_on_kind(table, "a table of keys");
+  if (table.header.common().has(device::kAssumePresent)) {
+    fail(
+        KEYLINK_INVALID_ARGUMENT,
+        "contains is refused: the table was built with assume_present, so an absent key may match");
+  }
+  check_query_type(table, queries.type);
+  check_flag_type(found.type, "the results");
+  write_positions(table, queries, found, stream);
+}
+
+void get(const keylink_table& table, const Items& queries, const void* fallback,
+         const Items& values, void* stream) {
+  if (table.header.kind != KEYLINK_FROZEN_MAP) fail_on_kind(table, "a FrozenMap or a HashMap");
+  check_query_type(table, queries.type);
+  check_value_type(table, values.type, "the results");
+  look_up(table, queries, values, stream, [&](Context& context, auto match, const Items& out) {
+    for (u32 offset = 0; offset < out.bytes; offset += ValueSlice::kMostBytes) {
+      ValueSlice slice{offset, std::min(out.bytes - offset, u32{ValueSlice::kMostBytes}), {}};
+      if (fallback != nullptr) {
+        std::memcpy(slice.fallback, static_cast<const char*>(fallback) + offset, slice.length);
+      }
+      for_each(context, out.count, WriteValue<decltype(match)>{match, out, slice});
+    }
+  });
+}
+
+void key_at(const keylink_table& table, const Items& positions, const Items& keys, void* stream) {
+  const auto common = table.view<device::Common>();
+  if (!is_immutable(table.header)) fail_on_kind(table, "an immutable table");
+  if (!has_keys(common)) {
+    fail(KEYLINK_INVALID_ARGUMENT,
+         "key_at needs the keys, which a hashed table has only if it was "
+         "built with keep_keys");
+  }
+  check_stored_key_type(table, keys.type);
+  Context context = context_of(table, stream);
+  check_positions(context, positions, common.count);
+  on_local_items(context, positions, keys, [&](const Items& in, const Items& out) {
+    if (common.keys != 0) return for_each(context, in.count, CopyStoredKey{common, in, out});
+    if (out.bytes == 16) return for_each(context, in.count, WriteKey<u128>{table.view(), in, out});
+    for_each(context, in.count, WriteKey<u64>{table.view(), in, out});
+  });
+  context.wait();
+}
+
+}  // namespace keylink::host

@@ -1,0 +1,18 @@
+// Lookups of whole arrays, on the table's device.
+#pragma once
+
+#include "arrays/items.hpp"
+#include "table/block.hpp"
+
+namespace keylink::host {
+
+void find(const keylink_table& table, const Items& queries, const Items& positions, void* stream);
+void contains(const keylink_table& table, const Items& queries, const Items& found, void* stream);
+/// `fallback` is one value in host memory, or null for zeros.
+void get(const keylink_table& table, const Items& queries, const void* fallback,
+         const Items& values, void* stream);
+void key_at(const keylink_table& table, const Items& positions, const Items& keys, void* stream);
+
+bool has_keys(const device::Common& table);
+
+}  // namespace keylink::host

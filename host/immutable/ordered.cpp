@@ -1,0 +1,73 @@
+#include "immutable/ordered.hpp"
+
+#include <optional>
+
+#include "layouts/sorted/sorted.hpp"
+#include "layouts/trie/reducer.hpp"
+#include "layouts/trie/trie.hpp"
+#include "runtime/status.hpp"
+
+namespace keylink::host {
+namespace {
+
+template <class Word>
+std::optional<Diagram<Word>> reduce(Context& context, const OrderedKeys<Word>& keys) {
+  if (context.options().layout == KEYLINK_LAYOUT_SORTED) return std::nullopt;
+  Reducer<Word> reducer(context, keys.count());
+  Buffer<Word> piece;
+  for (u64 done = 0; done < keys.count();) {
+    context.report(done, keys.count());
+    const u64 length = std::min(Reducer<Word>::piece_after(context, done), keys.count() - done);
+    if (piece.size() < length) {
+      piece = {};
+      piece = context.scratch<Word>(length);
+    }
+    keys.read(context, done, length, piece.get());
+    if (!reducer.add(context, piece.get(), length)) return std::nullopt;
+    done += length;
+  }
+  piece = {};
+  return std::move(reducer).finish(context);
+}
+
+template <class Word>
+keylink_table build_as(Context& context, const Items& items, u128 flip, const Items& values) {
+  const ArrayKeys<Word> keys(items, flip);
+  const auto diagram = reduce(context, keys);
+  return finish_ordered(context, keys, diagram ? &*diagram : nullptr, items.type, flip, values);
+}
+
+}  // namespace
+
+keylink_table build_ordered(Context& context, const Items& keys, bool descending,
+                            const Items& values) {
+  const u128 flip = flip_for(keys.type, descending);
+  return keys.bytes == 16 ? build_as<u128>(context, keys, flip, values)
+                          : build_as<u64>(context, keys, flip, values);
+}
+
+template <class Word>
+keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
+                             const Diagram<Word>* diagram, keylink_dtype key_type, u128 flip,
+                             const Items& values) {
+  const OrderedInput<Word> input(context, keys, key_type, flip, values);
+  if (diagram != nullptr) {
+    const bool forced = context.options().layout == KEYLINK_LAYOUT_TRIE;
+    const u64 room = forced ? kNone : least_sorted_bytes(input);
+    const TriePlan<Word> trie(context, *diagram, input, room);
+    if (trie.feasible() && trie.bytes() <= room) return trie.build(context);
+    if (forced) {
+      fail(KEYLINK_UNSUITABLE_LAYOUT,
+           "a trie cannot hold these keys: it would take 16 GiB or more, or have 2^32 keys "
+           "under one entry of its root; use the sorted layout");
+    }
+  }
+  return build_sorted(context, keys, input);
+}
+
+template keylink_table finish_ordered(Context&, const OrderedKeys<u64>&, const Diagram<u64>*,
+                                      keylink_dtype, u128, const Items&);
+template keylink_table finish_ordered(Context&, const OrderedKeys<u128>&, const Diagram<u128>*,
+                                      keylink_dtype, u128, const Items&);
+
+}  // namespace keylink::host

@@ -1,0 +1,49 @@
+// The input of a hashed build: keys turned into {hash, payload} records.
+#pragma once
+
+#include <keylink/device/rows.hpp>
+
+#include "arrays/items.hpp"
+#include "runtime/primitives.hpp"
+
+namespace keylink::host {
+
+/// Records as the sort sees them. The key is the hash's high half. The value is the low half,
+/// unless it repeats the high one, and then the payload.
+struct Records {
+  u32* high;
+  u32* rest;
+  u32 rest_words;
+  u32 hash_words;  // in `rest`: 0 or 1
+
+  KEYLINK_FN u64 hash(u64 i) const {
+    return u64{high[i]} << 32 | (hash_words == 0 ? high[i] : rest[i * rest_words]);
+  }
+  KEYLINK_FN u64 payload(u64 i) const {
+    const u32* words = rest + i * rest_words + hash_words;
+    return rest_words - hash_words == 2 ? u64{words[1]} << 32 | words[0] : words[0];
+  }
+
+  KEYLINK_FN void set(u64 i, u64 hash, u64 payload) const {
+    high[i] = u32(hash >> 32);
+    u32* words = rest + i * rest_words;
+    if (hash_words != 0) words[0] = u32(hash);
+    words[hash_words] = u32(payload);
+    if (rest_words - hash_words == 2) words[hash_words + 1] = u32(payload >> 32);
+  }
+};
+
+struct HashedKeys {
+  Items keys;    // under a user's hash, its results
+  Items values;  // the payloads; if these have no bytes, positions are
+  u32 layout;
+  u64 seed;
+
+  /// Writes the records of `count` keys, from position `first` on.
+  void write(Context& context, u64 first, u64 count, const Records& to) const;
+
+  /// The first position from `from` on whose key has this hash, or `kNone`.
+  u64 find(Context& context, u64 hash, u64 from) const;
+};
+
+}  // namespace keylink::host

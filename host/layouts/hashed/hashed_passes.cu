@@ -1,0 +1,169 @@
+// One sweep over the keys serves many passes. The first one's records go to the scratch, and the
+// others' wait at the end of the table, each until the passes before it have run:
+//
+//   | written | pass 0 will write | ...              | pass 1's records | pass 2's records |
+//
+// Where a key's record is larger than its share of the buckets, they do not all fit, and further
+// sweeps follow. Each serves about half of the passes that are left, or more.
+#include "layouts/hashed/hashed_passes.hpp"
+
+#include <cmath>
+
+#include "runtime/parallel.hpp"
+
+namespace keylink::host {
+
+/// Where the records of passes [first, end) go.
+struct Hands {
+  u32 first, end;
+  u64 room;
+  Records scratch;
+  u32* table_end;
+
+  KEYLINK_FN Records of(u32 pass) const {
+    if (pass == first) return scratch;
+    u32* words = table_end - (end - pass) * room * (1 + scratch.rest_words);
+    return {words, words + room, scratch.rest_words, scratch.hash_words};
+  }
+};
+
+namespace {
+
+/// Keeps a pass's offsets into the spill array within an `int`.
+constexpr u64 kMostInPass = u64{1} << 28;
+
+u64 with_margin(u64 expected) { return expected + 8 * u64(std::sqrt(double(expected))) + 64; }
+
+/// Records in the order of their passes.
+struct Batch {
+  Records records;
+  u64 count;
+  u32 slice_shift;
+  u32 slices_each;
+  u32 missing_slices;
+
+  KEYLINK_FN u32 pass_of(u64 i) const {
+    return ((records.high[i] >> slice_shift) + missing_slices) / slices_each;
+  }
+  KEYLINK_FN u64 begin_of(u64 pass) const {
+    return first_where(0, count, [&](u64 i) { return pass_of(i) >= pass; });
+  }
+};
+
+/// Counts a batch's records into their hands. Record i then goes to place `i + shifts[its hand]`.
+struct ReservePlaces {
+  Batch batch;
+  u32 first_pass;
+  u64* held;
+  u64* shifts;
+
+  KEYLINK_FN void operator()(u64 hand) const {
+    shifts[hand] = held[hand] - batch.begin_of(first_pass + hand);
+    held[hand] = shifts[hand] + batch.begin_of(first_pass + hand + 1);
+  }
+};
+
+struct DealRecord {
+  Batch batch;
+  Hands hands;
+  const u64* shifts;
+
+  KEYLINK_FN void operator()(u64 i) const {
+    const u32 pass = batch.pass_of(i);
+    if (pass < hands.first || pass >= hands.end) return;
+    const u64 place = i + shifts[pass - hands.first];
+    if (place >= hands.room) return;
+    hands.of(pass).set(place, batch.records.hash(i), batch.records.payload(i));
+  }
+};
+
+}  // namespace
+
+HashedPasses::HashedPasses(Context& context, const HashedKeys& input, const device::Hashed& table)
+    : context_(context),
+      input_(input),
+      table_(table),
+      hash_words_(input.layout == device::kHashed32 ? 0 : 1),
+      rest_words_(hash_words_ + u32(divide_up(table.payload_bits, 32))),
+      slice_bits_(choose_slice_bits()),
+      slices_each_(choose_slices_each()),
+      room_(count() == 1 ? input.keys.count
+                         : with_margin(input.keys.count * slices_each_ >> slice_bits_)),
+      buffers_(context, room_, rest_words_) {}
+
+u64 HashedPasses::most_in_pass() const {
+  // Two copies of a record, a flag, a share of the buckets' starts, and the sort's own workspace.
+  const u64 bytes_each = 8 * (1 + rest_words_) + 1 + divide_up(4, table_.slots / 2) + 1;
+  return std::min(context_.scratch_limit() / 5 * 4 / bytes_each, kMostInPass);
+}
+
+/// A radix sort takes eight bits at a time, and a slice has whole lines.
+u32 HashedPasses::choose_slice_bits() const {
+  const u64 passes = divide_up(input_.keys.count, most_in_pass());
+  if (passes <= 1) return 0;
+  const u32 lines = table_.buckets / 2;
+  return std::min(u32(round_up(bit_width(passes - 1), 8)), bit_width(u64{lines & -lines}) - 1);
+}
+
+u64 HashedPasses::choose_slices_each() const {
+  if (slice_bits_ == 0) return 1;
+  const u64 slices = u64{1} << slice_bits_;
+  const u64 most = most_in_pass() / divide_up(input_.keys.count, slices);
+  return divide_up(slices, divide_up(slices, most));
+}
+
+u32 HashedPasses::first_bucket(u64 pass) const {
+  const u64 slice = pass == 0 ? 0 : pass * slices_each_ - missing_slices();
+  return u32(slice * (table_.buckets >> slice_bits_));
+}
+
+Records HashedPasses::records_in(const Pairs<u32>& pairs) const {
+  return {pairs.keys, pairs.values, rest_words_, hash_words_};
+}
+
+Hands HashedPasses::hands_of(u64 first, u64 end) {
+  return {u32(first), u32(end), room_, records(),
+          reinterpret_cast<u32*>(table_.bucket_address(table_.buckets))};
+}
+
+u64 HashedPasses::load(u64 pass) {
+  if (count() == 1) {
+    input_.write(context_, 0, room_, records());
+    return room_;
+  }
+  if (pass == dealt_.size()) {
+    deal(pass);
+  } else {
+    const Records from = hands_of(pass - 1, dealt_.size()).of(u32(pass));
+    const u64 bytes = 4 * std::min(dealt_[pass], room_);
+    const Device device = context_.device();
+    context_.copy(pairs().keys, device, from.high, device, bytes);
+    context_.copy(pairs().values, device, from.rest, device, bytes * rest_words_);
+  }
+  return dealt_[pass];
+}
+
+void HashedPasses::deal(u64 first) {
+  const u64 free_bytes = u64{table_.buckets - first_bucket(first + 1)} * 32;
+  const u64 span = std::min(1 + free_bytes / (room_ * 4 * (1 + rest_words_)), count() - first);
+  const Hands hands = hands_of(first, first + span);
+  const auto held = context_.filled<u64>(span, 0);
+  const auto shifts = context_.scratch<u64>(span);
+  const u64 half = room_ / 2;
+  for (u64 position = 0; position < input_.keys.count; position += half) {
+    const u64 length = std::min(half, input_.keys.count - position);
+    const Pairs<u32>& all = pairs();
+    Pairs<u32> spare{all.spare_keys, all.spare_values, all.spare_keys + half,
+                     all.spare_values + half * rest_words_, rest_words_};
+    input_.write(context_, position, length, records_in(spare));
+    sort(context_, spare, length, 32 - slice_bits_);
+    const Batch batch{records_in(spare), length, 32 - slice_bits_, u32(slices_each_),
+                      u32(missing_slices())};
+    for_each(context_, span, ReservePlaces{batch, hands.first, held.get(), shifts.get()});
+    for_each(context_, length, DealRecord{batch, hands, shifts.get()});
+  }
+  const std::vector<u64> counts = context_.read(held.get(), span);
+  dealt_.insert(dealt_.end(), counts.begin(), counts.end());
+}
+
+}  // namespace keylink::host

@@ -1,0 +1,28 @@
+#include "layouts/sorted/sorted_plan.hpp"
+
+#include <algorithm>
+
+namespace keylink::host {
+
+device::Sorted sorted_format(u64 count, u128 range, u32 suffix_bits) {
+  device::Sorted table{};
+  table.buckets = count == 0 ? 0 : (range >> suffix_bits).low + 1;
+  table.suffix_bits = suffix_bits;
+  table.position_bits = std::max(bit_width(count), 1U);
+  table.count_bits = 8;
+  table.count_bits = std::min(bit_width(u64{capacity_of(table)} + 2), 8U);
+  table.kept = std::min((256 - table.kept_start()) / suffix_bits, capacity_of(table));
+  return table;
+}
+
+u32 uniform_suffix_bits(u64 count, u128 range, u32 word_bits) {
+  u32 bits = std::clamp(bit_width(range), 1U, word_bits - 1);
+  for (; bits > 1; --bits) {
+    const device::Sorted table = sorted_format(count, range, bits);
+    // Very long suffixes may spill more, or the buckets would be mostly empty.
+    if (10 * count <= 9 * table.buckets * std::max(capacity_of(table), 2U)) break;
+  }
+  return bits;
+}
+
+}  // namespace keylink::host

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "layouts/trie/diagram.hpp"
+
+namespace keylink::host {
+
+/// Reduces ascending keys to a diagram, a piece at a time, and gives up once the nodes outgrow
+/// their budget: keys with no structure would make dozens each.
+template <class Word>
+class Reducer {
+ public:
+  /// The length of the piece that follows `done` keys. The first pieces are short, so that giving
+  /// up is cheap. Both devices and both kinds of build cut the same pieces, and so decide alike.
+  static u64 piece_after(const Context& context, u64 done);
+
+  /// If the options force the trie, only the scratch limits the nodes.
+  Reducer(Context& context, u64 most_keys);
+
+  /// Adds the next keys, or gives up: it returns false and keeps the keys before them, or throws if
+  /// the trie is forced.
+  bool add(Context& context, const Word* keys, u64 count);
+
+  /// The diagram of the keys that were added.
+  Diagram<Word> finish(Context& context) &&;
+
+ private:
+  /// The most nodes that `keys` keys may make.
+  u64 budget(u64 keys) const;
+  bool give_up(u64 keys) const;
+
+  /// Nodes of one height, in key order, each with a key from under it.
+  struct Level {
+    Buffer<Word> keys;
+    Buffer<u32> nodes;
+  };
+  struct PieceBuffers {
+    Level levels[2];
+    Buffer<u8> flags;
+    Buffer<u32> heads;
+  };
+
+  struct State {
+    u64 made;            // nodes
+    Subtree<Word> root;  // as the last piece proposed it
+  };
+
+  bool insist_;
+  u64 most_nodes_;
+  u64 slots_;
+  Buffer<u64> contents_;
+  Buffer<u64> sizes_;
+  Buffer<u8> heights_;
+  Buffer<State> state_;
+  PieceBuffers piece_;
+  u64 count_ = 0;
+  Subtree<Word> root_;
+};
+
+}  // namespace keylink::host

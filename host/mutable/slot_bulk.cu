@@ -1,0 +1,127 @@
+#include "mutable/slot_bulk.hpp"
+
+#include "mutable/slot_scans.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/status.hpp"
+
+namespace keylink::host {
+namespace {
+
+using device::Mutable;
+
+KEYLINK_FN Mutable::Found find_one(const Mutable& table, const Batch& batch, u64 i) {
+  const device::Entry key = batch.entry(table, i);
+  return table.find(key, device::SameBits{key.key}, false);
+}
+
+struct LookUp {
+  Mutable table;
+  Batch batch;
+  bool has_fallback;
+  u64 fallback;
+  KEYLINK_FN void operator()(u64 i) const {
+    if (batch.skips(i)) return;
+    const Mutable::Found found = find_one(table, batch, i);
+    batch.set_outcome(i, found.slot != 0);
+    if (found.slot != 0 || has_fallback)
+      batch.set_result(i, found.slot != 0 ? found.value : fallback);
+  }
+};
+
+struct Erase {
+  Mutable table;
+  Batch batch;
+  KEYLINK_FN void operator()(u64 i) const {
+    if (batch.skips(i)) return;
+    const device::Entry key = batch.entry(table, i);
+    batch.set_outcome(i, table.erase(key, device::SameBits{key.key}));
+  }
+};
+
+struct Compact {
+  Mutable table;
+  Batch batch;
+  Items positions;
+  u64* hits;
+  KEYLINK_FN void operator()(u64 i) const {
+    if (batch.skips(i)) return;
+    const Mutable::Found found = find_one(table, batch, i);
+    batch.set_outcome(i, found.slot != 0);
+    if (found.slot == 0) return;
+    const u64 at = atomic_add(hits, 1);
+    if (at < positions.count) positions.set_bits(at, i);
+    if (at < batch.results.count) batch.set_result(at, found.value);
+  }
+};
+
+}  // namespace
+
+const Batch& LocalBatch::checked(const keylink_table& table, const Batch& batch) {
+  hashable_slots_of(table);
+  check_query_type(table, batch.keys.type);
+  if (batch.values.bytes != 0) check_value_type(table, batch.values.type, "the values");
+  if (batch.results.bytes != 0) check_value_type(table, batch.results.type, "the results");
+  if (batch.mask.bytes != 0) check_flag_type(batch.mask.type, "the mask's items");
+  if (batch.outcomes.bytes != 0) check_flag_type(batch.outcomes.type, "the outcomes");
+  return batch;
+}
+
+LocalBatch::LocalBatch(Context& context, const keylink_table& table, const Batch& batch)
+    : keys_(context, checked(table, batch).keys),
+      values_(context, batch.values),
+      mask_(context, batch.mask),
+      outcomes_(context, batch.outcomes, batch.mask.bytes != 0),
+      results_(context, batch.results, true),
+      copied_(LocalItems::needs_copy(context, batch.keys) ||
+              LocalItems::needs_copy(context, batch.values) ||
+              LocalItems::needs_copy(context, batch.mask)) {}
+
+void LocalBatch::finish(Context& context) const {
+  outcomes_.deliver(context);
+  results_.deliver(context);
+  if (copied_) context.wait();
+}
+
+void erase(keylink_table& table, const Batch& batch, void* stream) {
+  Context context = context_of(table, stream);
+  const LocalBatch local(context, table, batch);
+  const Mutable slots = slots_of(table);
+  for_each(context, batch.keys.count, Erase{slots, local.get()});
+  // A tidying reads every slot, so it waits until the erased ones may be an eighth of them.
+  table.ledger.erased += batch.keys.count;
+  if (table.ledger.erased > slots.common.count / 4) {
+    tidy(context, slots);
+    table.ledger = {};
+  }
+  local.finish(context);
+}
+
+void lookup(const keylink_table& table, const Batch& batch, const void* fallback, void* stream) {
+  Context context = context_of(table, stream);
+  const LocalBatch local(context, table, batch);
+  LookUp look_up{slots_of(table), local.get(), fallback != nullptr, 0};
+  if (fallback != nullptr) std::memcpy(&look_up.fallback, fallback, batch.results.bytes);
+  for_each(context, batch.keys.count, look_up);
+  local.finish(context);
+}
+
+void compact(const keylink_table& table, const Batch& batch, const Items& positions,
+             const Items& count, void* stream) {
+  if (positions.bytes != 0) check_position_type(positions.type, batch.keys.count, "the positions");
+  if (!is_integer(count.type) || count.grain != 8 || count.bytes != 8 || count.count != 1) {
+    fail(KEYLINK_TYPE_ERROR, "the count must be one aligned 64-bit integer");
+  }
+  Context context = context_of(table, stream);
+  const LocalBatch local(context, table, batch);
+  const LocalOutput local_positions(context, positions, true);
+  const LocalOutput hits(context, count, false);
+  context.fill(hits.items().data, 0, sizeof(u64));
+  for_each(context, batch.keys.count,
+           Compact{slots_of(table), local.get(), local_positions.items(),
+                   reinterpret_cast<u64*>(hits.items().data)});
+  local_positions.deliver(context);
+  hits.deliver(context);
+  local.finish(context);
+}
+
+}  // namespace keylink::host

@@ -1,0 +1,145 @@
+#include "mutable/slot_scans.hpp"
+
+#include "runtime/parallel.hpp"
+#include "runtime/status.hpp"
+
+namespace keylink::host {
+namespace {
+
+using device::Mutable;
+
+/// Calls `pass(bucket's address)` for each bucket that the probe for the key in `slot` passes,
+/// until that returns false. Returns the buckets read.
+template <class Pass>
+KEYLINK_FN u64 retrace(const Mutable& table, u64 slot, u64 word, const Pass& pass) {
+  const u64 own = slot * table.form().slot_bytes / 32;
+  device::Probe probe(table.form(), table.lines, word);
+  u64 reads = 1;
+  while (probe.bucket != own && pass(table.address_of(probe.bucket)) && probe.advance()) ++reads;
+  return reads;
+}
+
+KEYLINK_FN u64 probe_length(const Mutable& table, u64 slot) {
+  const Mutable::Contents contents = table.contents(slot);
+  return contents.used() ? retrace(table, slot, contents.entry.word, [](u64) { return true; }) : 0;
+}
+
+struct HasMarker {
+  Mutable table;
+  u32 marker;
+  KEYLINK_FN bool operator()(u64 slot) const { return table.contents(slot).marker == marker; }
+};
+
+struct Distinct {
+  KEYLINK_FN bool operator()(u128 /*stored*/) const { return false; }
+};
+
+/// Moves a key to the first erased slot that its probe passes. Only this thread vacates its slot.
+struct MoveCloser {
+  Mutable table;
+  KEYLINK_FN void operator()(u64 slot) const {
+    const Mutable::Contents held = table.contents(slot);
+    if (!held.used()) return;
+    const device::SlotForm form = table.form();
+    retrace(table, slot, held.entry.word, [&](u64 bucket) {
+      const device::Sighting seen = form.read(bucket, held.entry.word, true, device::kErased);
+      const u64 target = bucket + seen.vacant;
+      if (seen.vacant == device::kNoSlot ||
+          !form.claim(target, seen.vacant_bits, held.entry.word, held.value, true)) {
+        return true;
+      }
+      if (form.needs_publishing(true))
+        form.publish(target, held.entry.word, held.value, held.entry.key);
+      device::store_word(table.slot_address(slot), form.word_bytes, form.marker(device::kErased));
+      return false;
+    });
+  }
+};
+
+/// Marks as busy the erased slots that a probe must still get past.
+struct MarkPassed {
+  Mutable table;
+  KEYLINK_FN void operator()(u64 slot) const {
+    const Mutable::Contents held = table.contents(slot);
+    if (!held.used()) return;
+    const device::SlotForm form = table.form();
+    retrace(table, slot, held.entry.word, [&](u64 bucket) {
+      for (u64 at = bucket; at < bucket + 32; at += form.slot_bytes) {
+        if (form.read_slot(at).low != form.marker(device::kErased)) continue;
+        device::store_word(at, form.word_bytes, form.marker(device::kBusy));
+      }
+      return true;
+    });
+  }
+};
+
+struct VacateUnmarked {
+  Mutable table;
+  KEYLINK_FN void operator()(u64 slot) const {
+    const u32 marker = table.contents(slot).marker;
+    if (marker != device::kErased && marker != device::kBusy) return;
+    const device::SlotForm form = table.form();
+    device::store_word(table.slot_address(slot), form.word_bytes,
+                       form.marker(marker == device::kBusy ? device::kErased : device::kVacant));
+  }
+};
+
+}  // namespace
+
+u64 count_keys(Context& context, const Mutable& table) {
+  return sum_over(context, table.slot_count(), HasMarker{table, device::kMarkers});
+}
+
+u64 count_erased(Context& context, const Mutable& table) {
+  return sum_over(context, table.slot_count(), HasMarker{table, device::kErased});
+}
+
+keylink_statistics statistics_of(Context& context, const Mutable& table) {
+  const auto buffer = context.filled<u64>(1, 0xff);
+  u64* longest = buffer.get();  // complemented
+  const u64 reads = sum_over(context, table.slot_count(), [=] KEYLINK_LAMBDA(u64 slot) {
+    const u64 length = probe_length(table, slot);
+    if (length > 1) atomic_min(longest, ~length);
+    return length;
+  });
+  keylink_statistics result{};
+  result.keys = i64(count_keys(context, table));
+  result.erased = i64(count_erased(context, table));
+  result.slots = i64(u64{table.lines} * 64 / table.form().slot_bytes);
+  result.mean_probe = result.keys == 0 ? 0 : double(reads) / double(result.keys);
+  result.longest_probe = std::max<i64>(i64(~context.read(longest)), result.keys == 0 ? 0 : 1);
+  return result;
+}
+
+void write_items(Context& context, const Mutable& table, const Items& keys, const Items& values) {
+  const auto buffer = context.filled<u64>(1, 0);
+  u64* next = buffer.get();
+  for_each(context, table.slot_count(), [=] KEYLINK_LAMBDA(u64 slot) {
+    const Mutable::Contents held = table.contents(slot);
+    if (!held.used()) return;
+    const u64 i = atomic_add(next, 1);
+    if (i < keys.count) keys.set_word(i, held.entry.key);
+    if (i < values.count) values.set_bits(i, held.value);
+  });
+}
+
+void reinsert(Context& context, const Mutable& from, const Mutable& to) {
+  const u64 lost = find_first(context, from.slot_count(), [=] KEYLINK_LAMBDA(u64 slot) {
+    const Mutable::Contents held = from.contents(slot);
+    return held.used() &&
+           to.place(held.entry, Distinct{}, held.value, false).status == Status::full;
+  });
+  if (lost != kNone)
+    fail(KEYLINK_FULL, "the keys do not fit a capacity of ", to.common.count,
+         "; raise it, or improve a user's hash");
+  context.copy(reinterpret_cast<void*>(to.last_id_address()), context.device(),
+               reinterpret_cast<void*>(from.last_id_address()), context.device(), sizeof(u64));
+}
+
+void tidy(const Context& context, const Mutable& table) {
+  for_each(context, table.slot_count(), MoveCloser{table});
+  for_each(context, table.slot_count(), MarkPassed{table});
+  for_each(context, table.slot_count(), VacateUnmarked{table});
+}
+
+}  // namespace keylink::host

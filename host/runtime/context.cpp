@@ -1,0 +1,124 @@
+#include "runtime/context.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/gpu.hpp"
+#include "runtime/status.hpp"
+
+namespace keylink::host {
+namespace {
+
+constexpr u64 kDefaultScratch = 4'000'000'000;
+constexpr u64 kLeastScratch = u64{1} << 24;
+
+keylink_options plain_options(void* stream, const keylink_allocator& allocator) {
+  keylink_options options = read_options(nullptr);
+  options.stream = stream;
+  options.allocator = allocator;
+  return options;
+}
+
+}  // namespace
+
+keylink_options read_options(const keylink_options* options) {
+  keylink_options result = read_sized(options, "options");
+  if (result.scratch_bytes == 0) result.scratch_bytes = kDefaultScratch;
+  if (result.scratch_bytes < kLeastScratch) {
+    fail(KEYLINK_INVALID_ARGUMENT, "scratch_bytes is ", result.scratch_bytes,
+         ", and a build needs at least ", kLeastScratch);
+  }
+  if (result.layout < KEYLINK_LAYOUT_AUTO || result.layout > KEYLINK_LAYOUT_SORTED) {
+    fail(KEYLINK_INVALID_ARGUMENT, "there is no layout ", result.layout);
+  }
+  if (result.strides[0] != 0) {
+    if (result.layout != KEYLINK_LAYOUT_AUTO && result.layout != KEYLINK_LAYOUT_TRIE) {
+      fail(KEYLINK_INVALID_ARGUMENT, "strides are for the trie, but another layout is forced");
+    }
+    result.layout = KEYLINK_LAYOUT_TRIE;
+  }
+  if ((result.allocator.allocate == nullptr) != (result.allocator.deallocate == nullptr)) {
+    fail(KEYLINK_INVALID_ARGUMENT, "an allocator needs both allocate and deallocate");
+  }
+  if ((result.row_functions.hash == nullptr) != (result.row_functions.equal == nullptr)) {
+    fail(KEYLINK_INVALID_ARGUMENT, "row_functions needs both hash and equal");
+  }
+  return result;
+}
+
+Context::Context(const keylink_options& options, Device fallback) : options_(options) {
+  if (device().is_auto()) options_.device = fallback;
+  if (!on_gpu()) options_.device.id = 0;
+  check_device(device(), "the table");
+}
+
+Context::Context(Device device, void* stream, const keylink_allocator& allocator)
+    : Context(plain_options(stream, allocator), device) {}
+
+Context& Context::on(Device other) {
+  if (other == device()) return *this;
+  // The stream belongs to this GPU, so another GPU can only wait for it.
+  const bool two_gpus = on_gpu() && other.is_cuda();
+  if (two_gpus) wait();
+  for (const auto& context : others_) {
+    if (context->device() == other) return *context;
+  }
+  others_.push_back(std::make_unique<Context>(other, two_gpus ? nullptr : stream()));
+  others_.back()->options_.scratch_bytes = scratch_limit();
+  return *others_.back();
+}
+
+Memory Context::allocate(u64 bytes, std::int32_t purpose) const {
+  return host::allocate({options_.allocator, device(), stream(), bytes, purpose});
+}
+
+void* Context::workspace(u64 bytes) {
+  if (workspace_.size() < bytes) {
+    workspace_ = {};
+    workspace_ = scratch<char>(std::max<u64>(bytes, 1 << 16));
+  }
+  return workspace_.get();
+}
+
+void Context::fill(void* pointer, u8 byte, u64 bytes) const {
+  if (on_gpu()) {
+    const CurrentDevice current(device());
+    check_cuda(cudaMemsetAsync(pointer, byte, bytes, stream()));
+  } else {
+    std::memset(pointer, byte, bytes);
+  }
+}
+
+void Context::copy(void* to, Device to_device, const void* from, Device from_device, u64 bytes) {
+  if (bytes == 0) return;
+  if (!to_device.is_cuda() && !from_device.is_cuda()) {
+    std::memmove(to, from, bytes);
+    return;
+  }
+  const Context& gpu = on(from_device.is_cuda() ? from_device : to_device);
+  const CurrentDevice current(gpu.device());
+  if (to_device.is_cuda() && to_device != gpu.device()) on(to_device).wait();
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu.stream()));
+  if (to_device != device() || from_device != device()) gpu.wait();
+}
+
+void Context::wait() const {
+  if (!on_gpu()) return;
+  const CurrentDevice current(device());
+  check_cuda(cudaStreamSynchronize(stream()));
+}
+
+void Context::report(u64 done, u64 total) {
+  done_ = done;
+  total_ = total;
+  poll();
+}
+
+void Context::poll() const {
+  if (options_.progress == nullptr) return;
+  if (options_.progress(options_.progress_context, i64(done_), i64(total_)) != 0) {
+    fail(KEYLINK_CANCELLED, "cancelled by the progress callback");
+  }
+}
+
+}  // namespace keylink::host

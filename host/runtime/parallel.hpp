@@ -1,0 +1,145 @@
+// Loops and atomics for code that is written once for both devices.
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/context.hpp"
+#include "runtime/gpu.hpp"
+
+/// Marks a lambda that either device may run. Without nvcc the sources still parse, for linting.
+#ifdef __CUDACC__
+#define KEYLINK_LAMBDA __host__ __device__
+#else
+#define KEYLINK_LAMBDA
+#endif
+
+namespace keylink::host {
+
+#ifdef __CUDACC__
+constexpr unsigned kBlockThreads = 256;
+
+template <class Function>
+__global__ void __launch_bounds__(kBlockThreads)
+    for_each_kernel(u64 first, u64 end, const __grid_constant__ Function apply) {
+  const u64 i = first + u64{blockIdx.x} * kBlockThreads + threadIdx.x;
+  if (i < end) apply(i);
+}
+#endif
+
+/// Queues `apply(i)` for each i below `count`, in no order. On the CPU, nvcc calls a lambda through
+/// a pointer, so the hottest loops pass a struct.
+template <class Function>
+void for_each(const Context& context, u64 count, const Function& apply) {
+#ifdef __CUDACC__
+  if (context.on_gpu()) {
+    constexpr u64 kPerLaunch = u64{kBlockThreads} << 30;
+    const CurrentDevice current(context.device());
+    for (u64 first = 0; first < count; first += kPerLaunch) {
+      const auto blocks = unsigned(divide_up(std::min(count - first, kPerLaunch), kBlockThreads));
+      for_each_kernel<<<blocks, kBlockThreads, 0, context.stream()>>>(first, count, apply);
+      check_cuda(cudaGetLastError());
+    }
+    return;
+  }
+#endif
+  static_cast<void>(context);
+  if (count < kLeastParallel) {
+    for (u64 i = 0; i < count; ++i) apply(i);
+    return;
+  }
+#pragma omp parallel for schedule(static)
+  for (u64 i = 0; i < count; ++i) apply(i);
+}
+
+KEYLINK_FN u64 atomic_load(const u64* word) {
+#if KEYLINK_ON_GPU
+  return *static_cast<const volatile u64*>(word);
+#else
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Returns what the word held.
+KEYLINK_FN u64 atomic_replace(u64* word, u64 expected, u64 desired) {
+#if KEYLINK_ON_GPU
+  return atomicCAS(word, expected, desired);
+#else
+  __atomic_compare_exchange_n(word, &expected, desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
+KEYLINK_FN u64 atomic_add(u64* word, u64 value) {
+#if KEYLINK_ON_GPU
+  return atomicAdd(word, value);
+#else
+  return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+KEYLINK_FN void atomic_or(u64* word, u64 value) {
+#if KEYLINK_ON_GPU
+  atomicOr(word, value);
+#else
+  __atomic_fetch_or(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Reads first, so that many threads with nothing to change do not queue on the word.
+KEYLINK_FN void atomic_min(u64* word, u64 value) {
+#if KEYLINK_ON_GPU
+  if (value < atomic_load(word)) atomicMin(word, value);
+#else
+  for (u64 seen = atomic_load(word); value < seen;) seen = atomic_replace(word, seen, value);
+#endif
+}
+
+template <class Predicate>
+struct NoteLeast {
+  Predicate holds;
+  u64* least;
+  KEYLINK_FN void operator()(u64 i) const {
+    if (holds(i)) atomic_min(least, i);
+  }
+};
+
+/// Waits for the least i below `count` for which `holds(i)`, or `kNone`.
+template <class Predicate>
+u64 find_first(Context& context, u64 count, const Predicate& holds) {
+  auto* least = static_cast<u64*>(context.workspace(sizeof(u64)));
+  context.fill(least, 0xff, sizeof(u64));
+  for_each(context, count, NoteLeast<Predicate>{holds, least});
+  return context.read(least);
+}
+
+template <class Term>
+struct AddShare {
+  Term term;
+  u64 count;
+  u64 threads;
+  u64* sum;
+
+  /// A GPU's threads take turns, and a CPU's take a stretch each.
+  KEYLINK_FN void operator()(u64 thread) const {
+    const u64 each = divide_up(count, threads);
+    u64 share = 0;
+    for (u64 turn = 0; turn < each; ++turn) {
+      const u64 i = KEYLINK_ON_GPU ? turn * threads + thread : thread * each + turn;
+      if (i < count) share += term(i);
+    }
+    if (share != 0) atomic_add(sum, share);
+  }
+};
+
+/// Waits for the sum of `term(i)` over each i below `count`.
+template <class Term>
+u64 sum_over(Context& context, u64 count, const Term& term) {
+  auto* sum = static_cast<u64*>(context.workspace(sizeof(u64)));
+  context.fill(sum, 0, sizeof(u64));
+  const u64 threads =
+      std::min<u64>(divide_up(count, 8), context.on_gpu() ? 1 << 18 : kLeastParallel);
+  for_each(context, threads, AddShare<Term>{term, count, threads, sum});
+  return context.read(sum);
+}
+
+}  // namespace keylink::host

@@ -1,0 +1,76 @@
+#include <thrust/iterator/counting_iterator.h>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
+
+#include "runtime/gpu.hpp"
+#include "runtime/primitives.hpp"
+
+namespace keylink::host::gpu {
+namespace {
+
+constexpr u64 kResultBytes = 256;
+
+/// Runs a CUB algorithm, and returns where in the workspace it could leave a result.
+template <class Algorithm>
+u32* run(Context& context, const Algorithm& algorithm) {
+  const CurrentDevice current(context.device());
+  std::size_t bytes = 0;
+  check_cuda(algorithm(nullptr, bytes, nullptr));
+  auto* workspace = static_cast<char*>(context.workspace(kResultBytes + bytes));
+  auto* result = reinterpret_cast<u32*>(workspace);
+  check_cuda(algorithm(workspace + kResultBytes, bytes, result));
+  return result;
+}
+
+template <class Value, class Key, class Count>
+void sort_as(Context& context, Pairs<Key>& pairs, Count count, u32 low_bit) {
+  cub::DoubleBuffer<Key> keys(pairs.keys, pairs.spare_keys);
+  cub::DoubleBuffer<Value> values(reinterpret_cast<Value*>(pairs.values),
+                                  reinterpret_cast<Value*>(pairs.spare_values));
+  run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, int(low_bit),
+                                           kWordBits<Key>, context.stream());
+  });
+  if (keys.selector != 0) std::swap(pairs.keys, pairs.spare_keys);
+  if (values.selector != 0) std::swap(pairs.values, pairs.spare_values);
+}
+
+struct Larger {
+  __host__ __device__ int operator()(int a, int b) const { return a < b ? b : a; }
+};
+
+}  // namespace
+
+void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit) {
+  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count), low_bit);
+  if (pairs.value_words == 2) return sort_as<u64>(context, pairs, u32(count), low_bit);
+  sort_as<uint3>(context, pairs, u32(count), low_bit);
+}
+
+void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit) {
+  sort_as<u64>(context, pairs, count, low_bit);
+}
+
+u64 select(Context& context, const u8* flags, u64 count, u32* indices) {
+  return context.read(run(context, [&](void* workspace, std::size_t& bytes, u32* selected) {
+    return cub::DeviceSelect::Flagged(workspace, bytes, thrust::counting_iterator<u32>(0), flags,
+                                      indices, selected, int(count), context.stream());
+  }));
+}
+
+void running_max(Context& context, int* values, u64 count) {
+  run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
+    return cub::DeviceScan::InclusiveScan(workspace, bytes, values, values, Larger{}, int(count),
+                                          context.stream());
+  });
+}
+
+void running_sum(Context& context, u64* values, u64 count) {
+  run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
+    return cub::DeviceScan::InclusiveSum(workspace, bytes, values, values, int(count),
+                                         context.stream());
+  });
+}
+
+}  // namespace keylink::host::gpu

@@ -1,0 +1,135 @@
+#include "table/block.hpp"
+
+#include <cstddef>
+#include <cstring>
+
+#include <keylink/device/lookup.hpp>
+
+#include "runtime/status.hpp"
+
+namespace keylink::host {
+
+u64 checksum(const void* words, u64 bytes, u64 first_word) {
+  const u64 count = bytes / 8;
+  u64 sum = 0;
+#pragma omp parallel for reduction(+ : sum) if (count >= kLeastParallel)
+  for (u64 i = 0; i < count; ++i) {
+    u64 word = 0;
+    std::memcpy(&word, static_cast<const char*>(words) + 8 * i, 8);
+    sum += device::mix(word + device::mix(first_word + i + 1));
+  }
+  return sum;
+}
+
+void Header::seal() {
+  view.words[0] = kMagic;
+  version = kFormatVersion;
+  checksum = host::checksum(this, offsetof(Header, checksum));
+}
+
+void fail_on_kind(const keylink_table& table, const char* wanted) {
+  fail(KEYLINK_TYPE_ERROR, "this call needs ", wanted, ", but the table's kind is ",
+       kind_name(std::int32_t(table.header.kind)));
+}
+
+void fail_on_user_hash() {
+  fail(KEYLINK_TYPE_ERROR,
+       "the table is under a user's hash, so only C++ code that has the hash can search it");
+}
+
+void check_query_type(const keylink_table& table, keylink_dtype queries) {
+  const keylink_dtype keys = table.header.key_type;
+  if (table.header.common().layout == device::kHashedByUser) fail_on_user_hash();
+  check_key_type(queries, "the keys given");
+  if (is_row(keys) ? !compatible(queries, keys) : !is_integer(queries)) {
+    fail(KEYLINK_TYPE_ERROR, "the keys given are ", type_name(queries), ", but the table's are ",
+         type_name(keys));
+  }
+}
+
+void check_stored_key_type(const keylink_table& table, keylink_dtype type) {
+  if (!compatible(type, table.header.key_type)) {
+    fail(KEYLINK_TYPE_ERROR, "the array of keys has ", type_name(type), ", but the table has ",
+         type_name(table.header.key_type));
+  }
+}
+
+void check_value_type(const keylink_table& table, keylink_dtype type, const char* what) {
+  if (table.header.value_type.bytes == 0) fail_on_kind(table, "a table with values");
+  if (!compatible(type, table.header.value_type)) {
+    fail(KEYLINK_TYPE_ERROR, what, " are ", type_name(type), ", but the table's values are ",
+         type_name(table.header.value_type));
+  }
+}
+
+std::int32_t layout_of(const device::Common& table) {
+  if (table.layout == device::kTrie || table.layout == device::kTrie128) return KEYLINK_LAYOUT_TRIE;
+  const bool sorted = table.layout == device::kSorted || table.layout == device::kSorted128;
+  return sorted ? KEYLINK_LAYOUT_SORTED : KEYLINK_LAYOUT_HASHED;
+}
+
+device::LayoutId layout_for(keylink_dtype key_type, std::int32_t layout) {
+  if (is_row(key_type)) return device::kHashedRows;
+  const bool wide = key_type.bytes == 16;
+  if (layout == KEYLINK_LAYOUT_TRIE) return wide ? device::kTrie128 : device::kTrie;
+  if (layout == KEYLINK_LAYOUT_SORTED) return wide ? device::kSorted128 : device::kSorted;
+  if (wide) return device::kHashedRows;
+  return key_type.bytes == 8 ? device::kHashed64 : device::kHashed32;
+}
+
+u32 flags_of(keylink_dtype key_type) {
+  if (is_row(key_type)) return device::kRowKeys;
+  return key_type.kind == KEYLINK_INT ? u32{device::kSignedKeys} : 0;
+}
+
+keylink_table allocate_table(const Context& context, const Header& header) {
+  Memory memory = context.allocate(header.bytes, KEYLINK_FOR_BLOCK);
+  auto* block = static_cast<char*>(memory.get());
+  return {header, context.device(), block, std::move(memory)};
+}
+
+BlockWriter::BlockWriter(Context& context, const Contents& contents, device::LayoutId layout,
+                         u64 main_bytes)
+    : context_(context), main_end_(device::kHeaderBytes + main_bytes) {
+  common_.layout = layout;
+  common_.flags = contents.flags | flags_of(contents.key_type);
+  if (context.options().assume_present != 0) common_.flags |= device::kAssumePresent;
+  common_.count = contents.count;
+  common_.key_bytes = u32(item_bytes(contents.key_type));
+  common_.value_bytes = u32(item_bytes(contents.value_type));
+
+  header().kind = common_.value_bytes == 0 ? KEYLINK_INDEX : KEYLINK_FROZEN_MAP;
+  header().bytes = round_up(main_end_, kArrayAlignment);
+  header().key_type = native(contents.key_type);
+  header().value_type = native(contents.value_type);
+}
+
+u64 BlockWriter::reserve(u64 bytes) {
+  const u64 offset = header().bytes;
+  header().bytes += round_up(bytes, kArrayAlignment);
+  return offset;
+}
+
+void BlockWriter::reserve_keys() {
+  const u64 each = device::stored_key_bytes(common_.key_bytes);
+  if (common_.has(device::kMaskedRows)) reserve(each);
+  common_.keys = reserve(common_.count * each);
+}
+
+void BlockWriter::reserve_values() {
+  if (common_.value_bytes == 0) return;
+  common_.values = reserve(common_.count * device::stored_value_bytes(common_.value_bytes));
+}
+
+void BlockWriter::allocate() {
+  table_ = allocate_table(context_, header());
+  common_.address = reinterpret_cast<u64>(table_.block);
+  context_.fill(table_.block + main_end_, 0, header().bytes - main_end_);
+}
+
+keylink_table BlockWriter::release() {
+  context_.copy(table_.block, table_.device, &header(), Device::cpu(), sizeof(Header));
+  return std::move(table_);
+}
+
+}  // namespace keylink::host

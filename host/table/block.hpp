@@ -1,0 +1,165 @@
+// A table is one relocatable block: this header, then arrays at offsets. docs/format.md has the
+// rest.
+#pragma once
+
+#include <keylink/device/descriptor.hpp>
+
+#include "runtime/context.hpp"
+#include "runtime/types.hpp"
+
+namespace keylink::host {
+
+constexpr u64 kMagic = 0x4b4e494c59454b89;  // "\x89KEYLINK"
+constexpr u32 kFormatVersion = 1;
+constexpr u64 kArrayAlignment = 64;
+
+struct Header {
+  keylink_view view;  // with the magic number in place of the address
+  u32 version;
+  u32 kind;
+  u64 bytes;
+  keylink_dtype key_type;
+  keylink_dtype value_type;
+  u64 spilled;                        // keys outside the main array
+  u64 spill_reads;                    // the reads that finding each of them once adds
+  u32 level_end[KEYLINK_MAX_LEVELS];  // of a trie, each in its own entries
+  u64 unused;
+  u64 checksum;  // of the words before it
+
+  device::Common common() const { return device::read_view<device::Common>(view); }
+
+  /// Takes the view from one of the structs in device/, and completes the header.
+  template <class Layout>
+  void seal(const Layout& layout) {
+    device::copy_bytes(&view, &layout, sizeof layout);
+    seal();
+  }
+  void seal();
+};
+static_assert(sizeof(Header) == device::kHeaderBytes);
+
+inline bool is_mutable(const Header& header) {
+  return header.kind == KEYLINK_HASH_SET || header.kind == KEYLINK_HASH_MAP;
+}
+inline bool is_immutable(const Header& header) {
+  return !is_mutable(header) && header.kind != KEYLINK_DISTINCT_COUNTER;
+}
+
+/// The sum of `mix(word + mix(index + 1))` over 64-bit words, whose indices start at `first_word`.
+/// Any change within one word changes it.
+u64 checksum(const void* words, u64 bytes, u64 first_word = 0);
+
+}  // namespace keylink::host
+
+struct keylink_table {
+  keylink::host::Header header;
+  keylink::Device device;
+  char* block;
+  keylink::host::Memory owned;  // empty if the block is borrowed
+
+  // The rest is for sets and maps that change, and is not saved.
+  struct Growth {
+    double factor = 2;  // 0 if it is off
+    keylink::host::u64 limit = keylink::host::kNone;
+  } growth{};
+  /// What bulk calls know. Kernels write behind its back, so it only prompts a count or a tidying.
+  struct Ledger {
+    keylink::host::u64 used = keylink::host::kNone;  // slots with a key or erased, if known
+    keylink::host::u64 erased = 0;                   // at most, since the last tidying
+  } ledger{};
+
+  /// The view as the struct of the table's layout, or as itself.
+  template <class Layout = keylink_view>
+  Layout view() const {
+    keylink_view words = header.view;
+    words.words[0] = reinterpret_cast<keylink::host::u64>(block);
+    return keylink::device::read_view<Layout>(words);
+  }
+  keylink_allocator allocator() const {
+    return owned ? owned.get_deleter().allocator : keylink_allocator{};
+  }
+};
+
+namespace keylink::host {
+
+/// What a table will hold, whatever its layout.
+struct Contents {
+  u64 count;
+  keylink_dtype key_type;
+  keylink_dtype value_type;  // zero for an index
+  u32 flags;                 // beyond those that the types imply
+};
+
+/// Lays out a block, allocates it, and writes its header once a builder has filled it.
+class BlockWriter {
+ public:
+  /// The layout's main array, of `main_bytes`, follows the header.
+  BlockWriter(Context& context, const Contents& contents, device::LayoutId layout, u64 main_bytes);
+
+  /// These add an array. `reserve` returns its offset.
+  u64 reserve(u64 bytes);
+  void reserve_keys();
+  void reserve_values();
+
+  /// Allocates the block, and zeroes all but the main array.
+  void allocate();
+
+  /// Has the address once the block is allocated.
+  const device::Common& common() const { return common_; }
+  Header& header() { return table_.header; }
+  template <class T>
+  T* at(u64 offset) const {
+    return reinterpret_cast<T*>(table_.block + offset);
+  }
+
+  /// Waits for the build, and gives up the table. `Layout` is one of the structs in device/.
+  template <class Layout>
+  keylink_table finish(const Layout& layout) {
+    table_.header.seal(layout);
+    return release();
+  }
+
+ private:
+  keylink_table release();
+
+  Context& context_;
+  device::Common common_{};
+  u64 main_end_;
+  keylink_table table_{};
+};
+
+/// Throws that the call needs `wanted`, and says what the table is.
+[[noreturn]] void fail_on_kind(const keylink_table& table, const char* wanted);
+[[noreturn]] void fail_on_user_hash();
+
+/// Throws unless `queries` can be looked up among the table's keys.
+void check_query_type(const keylink_table& table, keylink_dtype queries);
+/// Throws unless an array of this type can hold the table's keys as they are.
+void check_stored_key_type(const keylink_table& table, keylink_dtype type);
+/// Throws unless `what` have the table's value type.
+void check_value_type(const keylink_table& table, keylink_dtype type, const char* what);
+
+/// Which of the C API's three layouts a table has.
+std::int32_t layout_of(const device::Common& table);
+
+/// The number of that layout for a key type, with the built-in hash.
+device::LayoutId layout_for(keylink_dtype key_type, std::int32_t layout);
+
+/// Whether a lookup reads the stored key to confirm its candidate.
+inline bool confirms_rows(const device::Common& table) {
+  return table.layout == device::kHashedByUser ||
+         (table.layout == device::kHashedRows && table.keys != 0);
+}
+
+/// The flags that follow from a key type.
+u32 flags_of(keylink_dtype key_type);
+
+/// The context for a bulk call.
+inline Context context_of(const keylink_table& table, void* stream) {
+  return {table.device, stream, table.allocator()};
+}
+
+/// A table with this header and an uninitialised block.
+keylink_table allocate_table(const Context& context, const Header& header);
+
+}  // namespace keylink::host

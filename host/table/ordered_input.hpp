@@ -1,0 +1,30 @@
+#pragma once
+
+#include "arrays/order.hpp"
+#include "table/block.hpp"
+
+namespace keylink::host {
+
+/// What both ordered layouts are built from, besides the keys.
+template <class Word>
+struct OrderedInput {
+  OrderedInput(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type, u128 flip,
+               const Items& values)
+      : contents{keys.count(), key_type, values.type, 0}, flip(flip), values(values) {
+    if (keys.count() == 0) return;
+    const auto ends = context.scratch<Word>(2);
+    keys.read(context, 0, 1, ends.get());
+    keys.read(context, keys.count() - 1, 1, ends.get() + 1);
+    const std::vector<Word> both = context.read(ends.get(), 2);
+    least = both[0];
+    greatest = both[1];
+  }
+
+  Contents contents;
+  u128 flip;
+  Items values;  // of no bytes for an index
+  Word least{};  // flipped
+  Word greatest{};
+};
+
+}  // namespace keylink::host
