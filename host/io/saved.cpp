@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "io/validate.hpp"
-#include "runtime/status.hpp"
+#include "table/checks.hpp"
 
 namespace keylink::host {
 namespace {

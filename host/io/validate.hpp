@@ -12,6 +12,4 @@ Header read_header(const void* bytes, u64 available);
 /// Checks the arrays of a table whose header has passed.
 void check_arrays(Context& context, const keylink_table& table);
 
-[[noreturn]] void fail_as_damaged(const char* fault);
-
 }  // namespace keylink::host

@@ -1,26 +1,18 @@
 #include <cstddef>
-#include <numeric>
 
 #include <keylink/device/multimap.hpp>
 
 #include "counter/counter.hpp"
 #include "io/validate.hpp"
-#include "layouts/sorted/sorted_plan.hpp"
+#include "layouts/hashed/hashed_check.hpp"
+#include "layouts/sorted/sorted_check.hpp"
+#include "layouts/trie/trie_check.hpp"
 #include "layouts/trie/trie_levels.hpp"
 #include "mutable/slot_plan.hpp"
-#include "runtime/status.hpp"
+#include "table/checks.hpp"
 
 namespace keylink::host {
 namespace {
-
-void require(bool holds, const char* fault) {
-  if (!holds) fail_as_damaged(fault);
-}
-
-bool holds_array(const Header& header, u64 offset, u64 count, u64 bytes_each) {
-  return offset >= sizeof header && offset % kArrayAlignment == 0 && offset <= header.bytes &&
-         count <= (header.bytes - offset) / bytes_each;
-}
 
 void check_types(const Header& header) {
   const device::Common table = header.common();
@@ -74,18 +66,6 @@ void check_stored_arrays(const Header& header) {
   }
 }
 
-void check_hashed(const Header& header) {
-  const auto table = device::read_view<device::Hashed>(header.view);
-  const u32 low_bits = table.slots == 2 || table.slots == 3 ? 64 : 32;
-  require(
-      (low_bits == 64 || table.slots == 6 || table.slots == 7) && table.payload_bits - 1 < low_bits,
-      "its slot format is unknown");
-  require(table.buckets != 0 && table.buckets % 2 == 0 &&
-              holds_array(header, sizeof header, table.buckets, 32) &&
-              holds_array(header, table.spill, table.spill_end, 16),
-          "its buckets lie outside it");
-}
-
 void check_multimap(const Header& header) {
   const auto table = device::read_view<device::MultiMap>(header.view);
   require(layout_of(header.common()) == KEYLINK_LAYOUT_HASHED && table.map.common.keys != 0 &&
@@ -110,51 +90,7 @@ void check_derived(const Header& header) {
   require(std::memcmp(&expected, &header, sizeof header) == 0, "its header contradicts itself");
 }
 
-void check_sorted(const Header& header, u32 word_bits) {
-  const auto table = device::read_view<device::Sorted>(header.view);
-  const u64 count = table.common.count;
-  require(table.suffix_bits - 1 < word_bits - 1 && table.count_bits - 1 < 8 &&
-              table.position_bits == std::max(bit_width(count), 1U) &&
-              table.kept_start() + u64{table.kept} * table.suffix_bits <= 256,
-          "its bucket format is impossible");
-  require((table.buckets == 0) == (count == 0) &&
-              holds_array(header, sizeof header, table.buckets, 32) &&
-              table.spill >= sizeof header + 32 * table.buckets &&
-              holds_array(header, table.spill, spill_bytes(header.spilled, table.suffix_bits), 1) &&
-              holds_array(header, table.guide, guide_bytes(count), 1),
-          "its buckets lie outside it");
-}
-
-void check_trie(const Header& header, u32 word_bits) {
-  const auto trie = device::read_view<device::Trie>(header.view);
-  const TrieFormat format = format_of(trie);
-  const Strides& strides = format.strides;
-  require(strides.size() <= KEYLINK_MAX_LEVELS && format.child_bits < 32 &&
-              *std::max_element(strides.begin(), strides.end()) <= kMostStride &&
-              std::accumulate(strides.begin(), strides.end(), device::kLeafBits) <= word_bits,
-          "its strides are impossible");
-  device::Trie rebuilt = trie;
-  set_format(rebuilt, format);
-  require(std::memcmp(&rebuilt, &trie, sizeof trie) == 0 && trie.root_shift < word_bits,
-          "its shifts disagree with its strides");
-  const TrieLevels levels(trie, header);
-  require(levels[0].begin == trie.root && levels[0].end == levels[0].begin + levels[0].mask() + 1,
-          "its root has the wrong size");
-  for (u32 level = 1; level < levels.count; ++level) {
-    require(
-        levels[level].begin < levels[level].end && (levels[level].end & levels[level].mask()) == 0,
-        "a level does not hold whole nodes");
-  }
-  require(holds_array(header, sizeof header, levels[0].end, 8) &&
-              holds_array(header, trie.guide, levels[0].end, 4),
-          "its levels lie outside it");
-}
-
 }  // namespace
-
-void fail_as_damaged(const char* fault) {
-  fail(KEYLINK_BAD_TABLE, "the table is damaged: ", fault);
-}
 
 Header read_header(const void* bytes, u64 available) {
   if (available == 0) fail(KEYLINK_BAD_TABLE, "this is not a KeyLink table: it is empty");
@@ -185,11 +121,10 @@ Header read_header(const void* bytes, u64 available) {
   check_types(header);
   check_stored_arrays(header);
   if (header.kind == KEYLINK_MULTI_MAP) check_multimap(header);
-  const u32 word_bits = header.key_type.bytes == 16 ? 128 : 64;
   const std::int32_t layout = layout_of(header.common());
-  if (layout == KEYLINK_LAYOUT_HASHED) check_hashed(header);
-  if (layout == KEYLINK_LAYOUT_SORTED) check_sorted(header, word_bits);
-  if (layout == KEYLINK_LAYOUT_TRIE) check_trie(header, word_bits);
+  if (layout == KEYLINK_LAYOUT_HASHED) check_hashed_header(header);
+  if (layout == KEYLINK_LAYOUT_SORTED) check_sorted_header(header);
+  if (layout == KEYLINK_LAYOUT_TRIE) check_trie_header(header);
   return header;
 }
 
