@@ -131,7 +131,7 @@ struct Mutable {
     KEYLINK_NO_UNROLL
     do {
       const u64 bucket = address_of(probe.bucket);
-      const Sighting seen = form().read(bucket, probe.word, concurrent);
+      const BucketScan seen = form().read(bucket, probe.word, concurrent);
       if (is_hit(seen, bucket, same, concurrent)) return {bucket + seen.hit, trimmed(seen.value)};
       if (seen.vacant != kNoSlot) break;
     } while (probe.advance());
@@ -163,7 +163,7 @@ struct Mutable {
     KEYLINK_NO_UNROLL
     for (Probe probe(slots, lines, key.word);;) {
       const u64 bucket = address_of(probe.bucket);
-      const Sighting seen = slots.read(bucket, probe.word, true);
+      const BucketScan seen = slots.read(bucket, probe.word, true);
       if (is_hit(seen, bucket, same, true)) {
         return {Status::present, trimmed(seen.value), bucket + seen.hit + slots.word_bytes};
       }
@@ -229,7 +229,7 @@ struct Mutable {
 
  private:
   template <class Same>
-  KEYLINK_FN bool is_hit(const Sighting& seen, u64 bucket, const Same& same,
+  KEYLINK_FN bool is_hit(const BucketScan& seen, u64 bucket, const Same& same,
                          bool concurrent) const {
     return seen.hit != kNoSlot &&
            (!form().is_wide() || same(SlotForm::wide_key(bucket, concurrent)));

@@ -22,7 +22,7 @@ enum Marker : u32 { kVacant = 0, kErased = 1, kBusy = 2, kMarkers = 3 };
 [[maybe_unused]] constexpr u32 kNoSlot = 32;
 
 /// What one read of a bucket shows.
-struct Sighting {
+struct BucketScan {
   u32 hit = kNoSlot;     // the slot with the word sought
   u32 vacant = kNoSlot;  // the first slot with the marker sought
   bool busy = false;     // some slot is claimed, but not yet written
@@ -44,14 +44,14 @@ struct SlotForm {
   KEYLINK_FN u64 marker(u32 number) const { return ones(8 * word_bytes) - number; }
 
   /// Looks for a word, and for the marker `free`.
-  KEYLINK_FN Sighting read(u64 bucket, u64 word, bool concurrent, Marker free = kVacant) const {
+  KEYLINK_FN BucketScan read(u64 bucket, u64 word, bool concurrent, Marker free = kVacant) const {
     const u128 first = load_pair(bucket, concurrent);
-    if (is_wide()) return sight<8, 32>({first.low, first.high, 0, 0}, word, free);
+    if (is_wide()) return scan<8, 32>({first.low, first.high, 0, 0}, word, free);
     const u128 second = load_pair(bucket + 16, concurrent);
     const Sector bits{first.low, first.high, second.low, second.high};
-    if (slot_bytes == 16) return sight<8, 16>(bits, word, free);
-    if (word_bytes == 8) return sight<8, 8>(bits, word, free);
-    return slot_bytes == 8 ? sight<4, 8>(bits, word, free) : sight<4, 4>(bits, word, free);
+    if (slot_bytes == 16) return scan<8, 16>(bits, word, free);
+    if (word_bytes == 8) return scan<8, 8>(bits, word, free);
+    return slot_bytes == 8 ? scan<4, 8>(bits, word, free) : scan<4, 4>(bits, word, free);
   }
 
   /// The word and the value in one slot.
@@ -97,9 +97,9 @@ struct SlotForm {
   }
 
   template <u32 WordBytes, u32 SlotBytes>
-  KEYLINK_FN static Sighting sight(const Sector& bits, u64 word, Marker free) {
+  KEYLINK_FN static BucketScan scan(const Sector& bits, u64 word, Marker free) {
     constexpr u64 kOnes = ones(8 * WordBytes);
-    Sighting seen;
+    BucketScan seen;
     KEYLINK_UNROLL
     for (u32 end = 32; end != 0; end -= SlotBytes) {
       const u32 at = end - SlotBytes;

@@ -21,8 +21,9 @@ void copy_locally(Context& context, const Items& from, const Items& to) {
   } else if (from.packed() && to.packed()) {
     context.copy(to.data, to.device, from.data, from.device, from.count * from.bytes);
   } else {
-    for_each(context, from.count,
-             [=] KEYLINK_LAMBDA(u64 i) { to.set_bytes(i, 0, from.at(i), from.bytes, from.grain); });
+    for_each(context, from.count, [=] KEYLINK_LAMBDA(u64 i) {
+      to.set_bytes(i, 0, from.at(i), from.bytes, from.alignment);
+    });
   }
 }
 
@@ -36,7 +37,7 @@ Items::Items(const void* data, u64 count, i64 stride, keylink_dtype type, Device
       device(device),
       bytes(u32(item_bytes(type))) {
   const u64 all = reinterpret_cast<u64>(data) | u64(stride) | bytes | 16;
-  grain = u32(all & -all);
+  alignment = u32(all & -all);
 }
 
 Items Items::slice(u64 first, u64 length) const {
@@ -74,7 +75,7 @@ Items read_output(const keylink_array* array, u64 count, const char* what) {
   return items;
 }
 
-Items read_beside(const keylink_array* array, const Items& keys, const char* what) {
+Items read_per_key(const keylink_array* array, const Items& keys, const char* what) {
   const Items items = read_input(array, ("the " + std::string(what)).c_str());
   if (items.count != keys.count) {
     fail(KEYLINK_INVALID_ARGUMENT, "there are ", keys.count, " keys but ", items.count, " ", what);
@@ -108,16 +109,16 @@ void copy_items(Context& context, const Items& from, const Items& to) {
     if (target.packed()) {
       context.copy(target.data, to.device, part.data, from.device, part.count * part.bytes);
     } else {
-      const auto landed = context.on(to.device).scratch<char>(part.count * part.bytes);
-      context.copy(landed.get(), to.device, part.data, from.device, part.count * part.bytes);
-      copy_items(context, Items(landed.get(), part.count, part.type, to.device), target);
+      const auto staging = context.on(to.device).scratch<char>(part.count * part.bytes);
+      context.copy(staging.get(), to.device, part.data, from.device, part.count * part.bytes);
+      copy_items(context, Items(staging.get(), part.count, part.type, to.device), target);
     }
   }
 }
 
 void gather_items(const Context& context, const Items& from, const u64* order, const Items& to) {
   for_each(context, to.count, [=] KEYLINK_LAMBDA(u64 j) {
-    to.set_bytes(j, 0, from.at(order[j]), from.bytes, from.grain);
+    to.set_bytes(j, 0, from.at(order[j]), from.bytes, from.alignment);
   });
 }
 

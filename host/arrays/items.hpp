@@ -16,8 +16,8 @@ struct Items {
   i64 stride = 0;
   keylink_dtype type{};
   Device device;
-  u32 bytes = 0;  // of one item
-  u32 grain = 1;  // a power of two up to 16 that divides each item's address and size
+  u32 bytes = 0;      // of one item
+  u32 alignment = 1;  // a power of two up to 16 that divides each item's address and size
 
   Items() = default;
   Items(const void* data, u64 count, i64 stride, keylink_dtype type, Device device);
@@ -55,10 +55,11 @@ struct Items {
     if (bytes > 8) store_bits(at(i) + 8, bytes - 8, word.high);
   }
 
-  /// Copies `length` bytes into item `i`, from `offset` on. `from_grain` divides all four of
+  /// Copies `length` bytes into item `i`, from `offset` on. `from_alignment` divides all four of
   /// `from`, `offset`, `length` and 16.
-  KEYLINK_FN void set_bytes(u64 i, u32 offset, const char* from, u32 length, u32 from_grain) const {
-    const u32 step = grain < from_grain ? grain : from_grain;
+  KEYLINK_FN void set_bytes(u64 i, u32 offset, const char* from, u32 length,
+                            u32 from_alignment) const {
+    const u32 step = alignment < from_alignment ? alignment : from_alignment;
     if (step >= 8) return copy_as<u64>(at(i) + offset, from, length);
     if (step == 4) return copy_as<u32>(at(i) + offset, from, length);
     copy_as<u8>(at(i) + offset, from, length);
@@ -73,8 +74,8 @@ struct Items {
     }
   }
   KEYLINK_FN u64 load_bits(const char* from, u32 length) const {
-    if (grain >= 8) return *reinterpret_cast<const u64*>(from);
-    if (grain == 4) {
+    if (alignment >= 8) return *reinterpret_cast<const u64*>(from);
+    if (alignment == 4) {
       const auto* halves = reinterpret_cast<const u32*>(from);
       return length == 4 ? halves[0] : u64{halves[1]} << 32 | halves[0];
     }
@@ -84,9 +85,9 @@ struct Items {
     return word;
   }
   KEYLINK_FN void store_bits(char* to, u32 length, u64 word) const {
-    if (grain >= 8) {
+    if (alignment >= 8) {
       *reinterpret_cast<u64*>(to) = word;
-    } else if (grain == 4 && length == 4) {
+    } else if (alignment == 4 && length == 4) {
       *reinterpret_cast<u32*>(to) = u32(word);
     } else {
       KEYLINK_NO_UNROLL
@@ -99,7 +100,7 @@ struct Items {
 Items read_input(const keylink_array* array, const char* what);
 Items read_output(const keylink_array* array, u64 count, const char* what);
 /// An input with an item for each of the keys. `what` has no article.
-Items read_beside(const keylink_array* array, const Items& keys, const char* what);
+Items read_per_key(const keylink_array* array, const Items& keys, const char* what);
 /// An output of any length, or for NULL, items of no bytes.
 Items read_buffer(const keylink_array* array, const char* what);
 /// Throws if an output is present but has no room for `count` items.

@@ -29,7 +29,7 @@ struct WriteFlipped {
 };
 
 /// The first position whose key does not continue the order, or `kNone`.
-u64 first_breach(Context& context, const Items& keys, u128 flip) {
+u64 first_out_of_order(Context& context, const Items& keys, u128 flip) {
   Context& worker = context.on(keys.device);
   // Shuffled keys show it within a short first window.
   u64 window = 1 << 14;
@@ -73,7 +73,7 @@ bool Order::extend(Context& context, const Items& keys) {
   if (count_ == 0 && keys.count > 1) descending = follows(key(0), key(1), type, true);
 
   const bool joins = count_ == 0 || follows(last_, key(0), type, descending);
-  const u64 at = joins ? first_breach(context, keys, flip_for(type, descending)) : 0;
+  const u64 at = joins ? first_out_of_order(context, keys, flip_for(type, descending)) : 0;
   if (at == kNone) {
     last_ = key(keys.count - 1);
     count_ += keys.count;
@@ -81,10 +81,10 @@ bool Order::extend(Context& context, const Items& keys) {
     return true;
   }
   const std::string before = at == 0 ? last_ : key(at - 1);
-  const std::string culprit = key(at);
-  if (before == culprit) fail_on_duplicate(culprit, type, count_ + at - 1, count_ + at);
+  const std::string offender = key(at);
+  if (before == offender) fail_on_duplicate(offender, type, count_ + at - 1, count_ + at);
   breach_ = std::string("the keys ") + (descending ? "descend" : "ascend") + " until position " +
-            std::to_string(count_ + at) + ", where " + key_text(culprit.data(), type) +
+            std::to_string(count_ + at) + ", where " + key_text(offender.data(), type) +
             " follows " + key_text(before.data(), type);
   return false;
 }

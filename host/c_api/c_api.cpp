@@ -28,7 +28,7 @@ keylink_status look_up(const keylink_table* table, const keylink_array* inputs, 
 }
 
 /// A context on the table's own device.
-Context beside(const keylink_table& table, const keylink_options* options) {
+Context context_on_device_of(const keylink_table& table, const keylink_options* options) {
   keylink_options there = read_options(options);
   there.device = table.device;
   return {there, table.device};
@@ -49,7 +49,7 @@ keylink_status keylink_build(const keylink_array* keys, const keylink_array* val
   return create(table, [&] {
     const Items key_items = read_input(keys, "the keys");
     const Items value_items =
-        values != nullptr ? read_beside(values, key_items, "values") : Items{};
+        values != nullptr ? read_per_key(values, key_items, "values") : Items{};
     Context context(read_options(options), key_items.device);
     check_keys(key_items, context.options());
     return build(context, key_items, value_items);
@@ -160,7 +160,7 @@ keylink_status keylink_copy(const keylink_table* table, const keylink_options* o
 keylink_status keylink_save(const keylink_table* table, const char* path,
                             const keylink_options* options) {
   return guard([&] {
-    Context context = beside(required(table, "the table"), options);
+    Context context = context_on_device_of(required(table, "the table"), options);
     ReplacementFile file(&required(path, "the path"));
     save(context, *table, [&](const void* data, u64 bytes) { file.write(data, bytes); });
     file.commit();
@@ -170,7 +170,7 @@ keylink_status keylink_save(const keylink_table* table, const char* path,
 keylink_status keylink_save_buffer(const keylink_table* table, void* buffer, size_t bytes,
                                    const keylink_options* options) {
   return guard([&] {
-    Context context = beside(required(table, "the table"), options);
+    Context context = context_on_device_of(required(table, "the table"), options);
     char* next = &required(static_cast<char*>(buffer), "the buffer");
     if (bytes < saved_bytes(table->header)) {
       fail(KEYLINK_INVALID_ARGUMENT, "the buffer has ", bytes, " bytes, but the saved table needs ",
@@ -238,7 +238,7 @@ keylink_status keylink_allocate(size_t bytes, keylink_device device, void* strea
 }
 
 void keylink_free(void* pointer, keylink_device device) {
-  if (pointer != nullptr) Loan{{}, device, nullptr, 0, KEYLINK_FOR_BLOCK}(pointer);
+  if (pointer != nullptr) Allocation{{}, device, nullptr, 0, KEYLINK_FOR_BLOCK}(pointer);
 }
 
 keylink_status keylink_copy_array(const keylink_array* from, const keylink_array* to,

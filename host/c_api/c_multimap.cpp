@@ -12,7 +12,7 @@ keylink_status keylink_multimap_build(const keylink_table* base, const keylink_a
   return create(table, [&] {
     const Items key_items = read_input(keys, "the keys");
     return build_multimap(read_options(options), base, key_items,
-                          read_beside(values, key_items, "values"));
+                          read_per_key(values, key_items, "values"));
   });
 }
 

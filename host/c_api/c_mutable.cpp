@@ -31,8 +31,8 @@ keylink_status with_batch(Table* table, const keylink_batch* batch, bool packs, 
     Batch arrays{
         read_input(given.keys, "the keys"), {}, {}, {}, read_buffer(given.results, "the results")};
     const u64 count = arrays.keys.count;
-    if (given.values != nullptr) arrays.values = read_beside(given.values, arrays.keys, "values");
-    if (given.mask != nullptr) arrays.mask = read_beside(given.mask, arrays.keys, "mask items");
+    if (given.values != nullptr) arrays.values = read_per_key(given.values, arrays.keys, "values");
+    if (given.mask != nullptr) arrays.mask = read_per_key(given.mask, arrays.keys, "mask items");
     if (given.outcomes != nullptr)
       arrays.outcomes = read_output(given.outcomes, count, "the outcomes");
     if (given.results != nullptr && !packs) read_output(given.results, count, "the results");

@@ -110,7 +110,7 @@ void add_to_counter(Context& context, const keylink_table& table, const Items& k
   for (u64 first = 0; first < keys.count; first += window) {
     const LocalItems local(context, keys.slice(first, window));
     const Items& part = local.items();
-    if (!is_integer(part.type) || part.bytes != 8 || part.grain != 8 || !part.packed()) {
+    if (!is_integer(part.type) || part.bytes != 8 || part.alignment != 8 || !part.packed()) {
       add_all(context, counter, HashAny{counter, part}, part.count);
     } else if (part.type.kind == KEYLINK_INT) {
       add_all(context, counter, HashPacked<i64>{reinterpret_cast<const i64*>(part.data)},

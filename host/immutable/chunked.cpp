@@ -1,7 +1,7 @@
 #include "immutable/chunked.hpp"
 
 #include "immutable/ordered.hpp"
-#include "immutable/spool.hpp"
+#include "immutable/staged_keys.hpp"
 #include "layouts/trie/reducer.hpp"
 #include "runtime/status.hpp"
 
@@ -16,7 +16,8 @@ class ChunkSink {
 
 namespace {
 
-/// Regroups chunks into the reducer's pieces. Once the reducer gives up, they go to the spool.
+/// Regroups chunks into the reducer's pieces. Once the reducer gives up, they are staged on the
+/// host.
 template <class Word>
 class PieceSink final : public ChunkSink {
  public:
@@ -43,15 +44,15 @@ class PieceSink final : public ChunkSink {
   keylink_table finish(Context& context, keylink_dtype key_type) override {
     flush(context, flushed_ + filled_);
     piece_ = {};
-    if (spool_) return finish_ordered<Word>(context, *spool_, nullptr, key_type, flip_, {});
+    if (staged_) return finish_ordered<Word>(context, *staged_, nullptr, key_type, flip_, {});
     stop_reducing(context);
     return finish_ordered(context, diagram_, &diagram_, key_type, flip_, {});
   }
 
  private:
   void flush(Context& context, u64 most_keys) {
-    if (!spool_ && !reduce(context, most_keys)) spool_.emplace(diagram_);
-    if (spool_ && filled_ != 0) spool_->append(context, piece_.get(), filled_);
+    if (!staged_ && !reduce(context, most_keys)) staged_.emplace(diagram_);
+    if (staged_ && filled_ != 0) staged_->append(context, piece_.get(), filled_);
     flushed_ += std::exchange(filled_, 0);
   }
 
@@ -74,7 +75,7 @@ class PieceSink final : public ChunkSink {
   u64 flushed_ = 0;
   std::optional<Reducer<Word>> reducer_;
   Diagram<Word> diagram_;
-  std::optional<Spool<Word>> spool_;
+  std::optional<StagedKeys<Word>> staged_;
 };
 
 std::unique_ptr<ChunkSink> make_sink(Context& context, keylink_dtype type, bool descending,

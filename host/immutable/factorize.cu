@@ -26,7 +26,7 @@ keylink_table factorize(const keylink_options& options, const Items& keys, const
   for_each(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
     const u64 code = ends[first[i]] - 1;
     local_codes.set_bits(i, code);
-    if (u64(first[i]) == i) distinct.set_bytes(code, 0, all.at(i), all.bytes, all.grain);
+    if (u64(first[i]) == i) distinct.set_bytes(code, 0, all.at(i), all.bytes, all.alignment);
   });
   keylink_table table = build(context, distinct, {});
   copy_items(context, local_codes, codes);

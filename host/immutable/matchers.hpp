@@ -14,11 +14,11 @@ void on_local_items(Context& context, const Items& inputs, const Items& outputs,
   const bool remote = outputs.device != context.device();
   if (!remote && !LocalItems::needs_copy(context, inputs)) return run(inputs, outputs);
   const u64 window = std::min(window_for(context, inputs.bytes + outputs.bytes), inputs.count);
-  const auto landing = context.scratch<char>(remote ? window * outputs.bytes : 0);
+  const auto staging = context.scratch<char>(remote ? window * outputs.bytes : 0);
   for (u64 first = 0; first < inputs.count; first += window) {
     const LocalItems in(context, inputs.slice(first, window));
     const Items out = outputs.slice(first, window);
-    const Items local = remote ? Items(landing.get(), out.count, out.type, context.device()) : out;
+    const Items local = remote ? Items(staging.get(), out.count, out.type, context.device()) : out;
     run(in.items(), local);
     if (remote) copy_items(context, local, out);
   }

@@ -41,7 +41,7 @@ void repeat_keys(Context& context, const keylink_table& table, const Items& to) 
   const Items out = local.items();
   for_each(worker, out.count, [=] KEYLINK_LAMBDA(u64 item) {
     const u64 key = first_where(0, keys.count, [&](u64 i) { return ends[i] > item; });
-    out.set_bytes(item, 0, keys.at(key), keys.bytes, keys.grain);
+    out.set_bytes(item, 0, keys.at(key), keys.bytes, keys.alignment);
   });
   local.deliver(worker);
   worker.wait();
@@ -75,7 +75,7 @@ keylink_table map_runs(Context& context, const Items& keys, const Groups& groups
   const u64 too_long = find_first(context, distinct, [=] KEYLINK_LAMBDA(u64 i) {
     const u64 length = (i + 1 < distinct ? heads[i + 1] : count) - heads[i];
     runs[i] = device::Run{heads[i], length}.pack(first_bits);
-    distinct_keys.set_bytes(i, 0, keys.at(order[heads[i]]), keys.bytes, keys.grain);
+    distinct_keys.set_bytes(i, 0, keys.at(order[heads[i]]), keys.bytes, keys.alignment);
     return device::Run::unpack(runs[i], first_bits).count != length;
   });
   if (too_long != kNone) {

@@ -87,11 +87,11 @@ void erase(keylink_table& table, const Batch& batch, void* stream) {
   const LocalBatch local(context, table, batch);
   const Mutable slots = slots_of(table);
   for_each(context, batch.keys.count, Erase{slots, local.get()});
-  // A tidying reads every slot, so it waits until the erased ones may be an eighth of them.
-  table.ledger.erased += batch.keys.count;
-  if (table.ledger.erased > slots.common.count / 4) {
-    tidy(context, slots);
-    table.ledger = {};
+  // A purge reads every slot, so it waits until the erased ones may be an eighth of them.
+  table.occupancy.erased += batch.keys.count;
+  if (table.occupancy.erased > slots.common.count / 4) {
+    purge_erased(context, slots);
+    table.occupancy = {};
   }
   local.finish(context);
 }
@@ -108,7 +108,7 @@ void lookup(const keylink_table& table, const Batch& batch, const void* fallback
 void compact(const keylink_table& table, const Batch& batch, const Items& positions,
              const Items& count, void* stream) {
   if (positions.bytes != 0) check_position_type(positions.type, batch.keys.count, "the positions");
-  if (!is_integer(count.type) || count.grain != 8 || count.bytes != 8 || count.count != 1) {
+  if (!is_integer(count.type) || count.alignment != 8 || count.bytes != 8 || count.count != 1) {
     fail(KEYLINK_TYPE_ERROR, "the count must be one aligned 64-bit integer");
   }
   Context context = context_of(table, stream);

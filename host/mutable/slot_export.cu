@@ -12,8 +12,8 @@ namespace keylink::host {
 namespace {
 
 /// Room for a table's keys and values, on the context's device.
-struct Pairing {
-  Pairing(const Context& context, const Header& header, u64 count)
+struct KeysAndValues {
+  KeysAndValues(const Context& context, const Header& header, u64 count)
       : key_buffer(context.scratch<char>(count * item_bytes(header.key_type))),
         value_buffer(context.scratch<char>(count * item_bytes(header.value_type))),
         keys(key_buffer.get(), count, header.key_type, context.device()),
@@ -24,16 +24,16 @@ struct Pairing {
   Items keys, values;
 };
 
-Pairing contents_of(Context& context, const keylink_table& table) {
+KeysAndValues contents_of(Context& context, const keylink_table& table) {
   const device::Mutable slots = hashable_slots_of(table);
-  Pairing contents(context, table.header, count_keys(context, slots));
+  KeysAndValues contents(context, table.header, count_keys(context, slots));
   write_items(context, slots, contents.keys, contents.values);
   return contents;
 }
 
 /// Integers ascend, and rows are ordered by their bits.
-Pairing sorted_contents_of(Context& context, const keylink_table& table) {
-  const Pairing contents = contents_of(context, table);
+KeysAndValues sorted_contents_of(Context& context, const keylink_table& table) {
+  const KeysAndValues contents = contents_of(context, table);
   const Items keys = contents.keys;
   const Items values = contents.values;
   const device::Mutable slots = slots_of(table);
@@ -50,7 +50,7 @@ Pairing sorted_contents_of(Context& context, const keylink_table& table) {
     });
     sort(context, buffers.pairs(), keys.count);
   }
-  Pairing sorted(context, table.header, keys.count);
+  KeysAndValues sorted(context, table.header, keys.count);
   const u64* order = reinterpret_cast<const u64*>(buffers.pairs().values);
   gather_items(context, keys, order, sorted.keys);
   gather_items(context, values, order, sorted.values);
@@ -89,7 +89,7 @@ void merge_slots(keylink_table& table, const keylink_table& from, Op op, void* s
   if (op == Op::number) fail(KEYLINK_INVALID_ARGUMENT, "numbering is no rule for a merge");
   Context context = context_of(table, stream);
   Context& source = context.on(from.device);
-  const Pairing contents = contents_of(source, from);
+  const KeysAndValues contents = contents_of(source, from);
   source.wait();
   const auto buffer = context.scratch<u8>(contents.keys.count);
   const u8* outcomes = buffer.get();
@@ -113,7 +113,7 @@ keylink_table freeze(const keylink_table& table, keylink_options options) {
   options.row_functions = {};
   Context context(options, table.device);
   Context& source = context.on(table.device);
-  const Pairing contents = sorted_contents_of(source, table);
+  const KeysAndValues contents = sorted_contents_of(source, table);
   source.wait();
   check_keys(contents.keys, options);
   return build(context, contents.keys, contents.values);

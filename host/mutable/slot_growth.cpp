@@ -24,7 +24,7 @@ void rebuild(Context& context, keylink_table& table, u64 capacity, u64 keys) {
     larger.growth = table.growth;
     table = std::move(larger);
   }
-  table.ledger = {keys, 0};
+  table.occupancy = {keys, 0};
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ bool make_room(Context& context, keylink_table& table, bool was_full) {
   const u64 capacity = slots.common.count;
   const u64 keys = count_keys(context, slots);
   const u64 erased = count_erased(context, slots);
-  table.ledger.used = keys + erased;
+  table.occupancy.used = keys + erased;
 
   const u64 limit = std::min(table.growth.limit, MutableSpec::of(table.header).most_capacity());
   if (capacity < limit && (keys > capacity || (was_full && erased == 0))) {

@@ -11,7 +11,7 @@ using device::Mutable;
 /// Calls `pass(bucket's address)` for each bucket that the probe for the key in `slot` passes,
 /// until that returns false. Returns the buckets read.
 template <class Pass>
-KEYLINK_FN u64 retrace(const Mutable& table, u64 slot, u64 word, const Pass& pass) {
+KEYLINK_FN u64 walk_probe(const Mutable& table, u64 slot, u64 word, const Pass& pass) {
   const u64 own = slot * table.form().slot_bytes / 32;
   device::Probe probe(table.form(), table.lines, word);
   u64 reads = 1;
@@ -21,7 +21,8 @@ KEYLINK_FN u64 retrace(const Mutable& table, u64 slot, u64 word, const Pass& pas
 
 KEYLINK_FN u64 probe_length(const Mutable& table, u64 slot) {
   const Mutable::Contents contents = table.contents(slot);
-  return contents.used() ? retrace(table, slot, contents.entry.word, [](u64) { return true; }) : 0;
+  return contents.used() ? walk_probe(table, slot, contents.entry.word, [](u64) { return true; })
+                         : 0;
 }
 
 struct HasMarker {
@@ -41,8 +42,8 @@ struct MoveCloser {
     const Mutable::Contents held = table.contents(slot);
     if (!held.used()) return;
     const device::SlotForm form = table.form();
-    retrace(table, slot, held.entry.word, [&](u64 bucket) {
-      const device::Sighting seen = form.read(bucket, held.entry.word, true, device::kErased);
+    walk_probe(table, slot, held.entry.word, [&](u64 bucket) {
+      const device::BucketScan seen = form.read(bucket, held.entry.word, true, device::kErased);
       const u64 target = bucket + seen.vacant;
       if (seen.vacant == device::kNoSlot ||
           !form.claim(target, seen.vacant_bits, held.entry.word, held.value, true)) {
@@ -63,7 +64,7 @@ struct MarkPassed {
     const Mutable::Contents held = table.contents(slot);
     if (!held.used()) return;
     const device::SlotForm form = table.form();
-    retrace(table, slot, held.entry.word, [&](u64 bucket) {
+    walk_probe(table, slot, held.entry.word, [&](u64 bucket) {
       for (u64 at = bucket; at < bucket + 32; at += form.slot_bytes) {
         if (form.read_slot(at).low != form.marker(device::kErased)) continue;
         device::store_word(at, form.word_bytes, form.marker(device::kBusy));
@@ -136,7 +137,7 @@ void reinsert(Context& context, const Mutable& from, const Mutable& to) {
                reinterpret_cast<void*>(from.last_id_address()), context.device(), sizeof(u64));
 }
 
-void tidy(const Context& context, const Mutable& table) {
+void purge_erased(const Context& context, const Mutable& table) {
   for_each(context, table.slot_count(), MoveCloser{table});
   for_each(context, table.slot_count(), MarkPassed{table});
   for_each(context, table.slot_count(), VacateUnmarked{table});

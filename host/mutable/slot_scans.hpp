@@ -22,6 +22,6 @@ void write_items(Context& context, const device::Mutable& table, const Items& ke
 void reinsert(Context& context, const device::Mutable& from, const device::Mutable& to);
 
 /// Vacates most erased slots in place. It only queues work.
-void tidy(const Context& context, const device::Mutable& table);
+void purge_erased(const Context& context, const device::Mutable& table);
 
 }  // namespace keylink::host

@@ -105,20 +105,20 @@ u64 update_slice(Context& context, keylink_table& table, Op op, const Batch& sli
     });
     const u64 refused = counts >> 32;
     const u64 newly = u32(counts) - std::exchange(inserted, u32(counts));
-    table.ledger.used += newly;
-    const bool crowded = newly != 0 && table.ledger.used > slots_of(table).common.count;
+    table.occupancy.used += newly;
+    const bool crowded = newly != 0 && table.occupancy.used > slots_of(table).common.count;
     const bool changed = (refused != 0 || crowded) && make_room(context, table, refused != 0);
     if (refused == 0) return inserted;
     if (!changed) {
       fail(KEYLINK_FULL, "the table is full at its capacity limit of ",
-           slots_of(table).common.count, "; it holds ", table.ledger.used, " keys");
+           slots_of(table).common.count, "; it holds ", table.occupancy.used, " keys");
     }
   }
 }
 
 void update_growing(Context& context, keylink_table& table, Op op, const Batch& batch) {
-  if (table.ledger.used == kNone) {
-    table.ledger.used =
+  if (table.occupancy.used == kNone) {
+    table.occupancy.used =
         count_keys(context, slots_of(table)) + count_erased(context, slots_of(table));
   }
   const u64 window = std::min<u64>(batch.keys.count, 1 << 27);
@@ -127,7 +127,7 @@ void update_growing(Context& context, keylink_table& table, Op op, const Batch& 
   for (u64 done = 0; done < batch.keys.count;) {
     // A slice of new keys leaves a fifth of the slots vacant. Keys that repeat earn longer slices.
     const u64 most_used = slots_of(table).common.count * 8 / 5;
-    const u64 room = most_used - std::min(most_used, table.ledger.used);
+    const u64 room = most_used - std::min(most_used, table.occupancy.used);
     const Batch slice = batch.slice(done, std::min(std::max({room, repeats, u64{1024}}), window));
     repeats += slice.keys.count - update_slice(context, table, op, slice, statuses.get());
     done += slice.keys.count;
@@ -146,7 +146,7 @@ void update(keylink_table& table, Op op, const Batch& batch, void* stream) {
   } else {
     for_each(context, batch.keys.count,
              UpdateEach{slots_of(table), local.get(), op, nullptr, false});
-    table.ledger.used = kNone;
+    table.occupancy.used = kNone;
   }
   local.finish(context);
 }

@@ -40,7 +40,7 @@ class Context {
     return buffer;
   }
   Memory allocate(u64 bytes, std::int32_t purpose) const;
-  /// Small scratch that the next call to this function reuses.
+  /// Scratch for a reduction or a sort. It is valid until the next call, which reuses it.
   void* workspace(u64 bytes);
 
   void fill(void* pointer, u8 byte, u64 bytes) const;

@@ -51,10 +51,10 @@ std::size_t free_bytes(Device device) {
 
 }  // namespace
 
-void Loan::operator()(void* pointer) const noexcept {
+void Allocation::operator()(void* pointer) const noexcept {
   const bool block = purpose == KEYLINK_FOR_BLOCK;
   void* on = block ? nullptr : stream;
-  const auto give_back = [&] {
+  const auto deallocate = [&] {
     if (allocator.deallocate != nullptr) {
       allocator.deallocate(allocator.context, pointer, bytes, purpose, device, on);
     } else if (device.is_cuda()) {
@@ -68,7 +68,7 @@ void Loan::operator()(void* pointer) const noexcept {
   try {
     const CurrentDevice current(device);
     if (block && device.is_cuda()) cudaDeviceSynchronize();
-    give_back();
+    deallocate();
     if (device.is_cuda()) cudaGetLastError();
   } catch (const std::exception&) {
     // CUDA has shut down, as at exit, and its memory has gone with it.
@@ -76,27 +76,28 @@ void Loan::operator()(void* pointer) const noexcept {
   }
 }
 
-Memory allocate(Loan loan) {
-  loan.bytes = std::max<std::size_t>(loan.bytes, 1);
-  const CurrentDevice current(loan.device);
-  const keylink_allocator& from = loan.allocator;
+Memory allocate(Allocation request) {
+  request.bytes = std::max<std::size_t>(request.bytes, 1);
+  const CurrentDevice current(request.device);
+  const keylink_allocator& from = request.allocator;
   void* pointer = nullptr;
   if (from.allocate != nullptr) {
     // This binds a context to the thread, which an allocator that calls the driver relies on.
-    if (loan.device.is_cuda()) check_cuda(cudaFree(nullptr));
-    pointer = from.allocate(from.context, loan.bytes, loan.purpose, loan.device, loan.stream);
-  } else if (loan.device.is_cuda()) {
-    pointer = allocate_on_gpu(loan.bytes, loan.stream);
+    if (request.device.is_cuda()) check_cuda(cudaFree(nullptr));
+    pointer =
+        from.allocate(from.context, request.bytes, request.purpose, request.device, request.stream);
+  } else if (request.device.is_cuda()) {
+    pointer = allocate_on_gpu(request.bytes, request.stream);
   } else {
-    pointer = allocate_on_heap(loan.bytes);
+    pointer = allocate_on_heap(request.bytes);
   }
   if (pointer == nullptr) {
-    fail(KEYLINK_OUT_OF_MEMORY, "out of memory on ", to_string(loan.device), ": ",
-         loan.purpose == KEYLINK_FOR_BLOCK ? "the table" : "scratch", " needs ", loan.bytes,
-         " bytes, and ", free_bytes(loan.device), " are free",
+    fail(KEYLINK_OUT_OF_MEMORY, "out of memory on ", to_string(request.device), ": ",
+         request.purpose == KEYLINK_FOR_BLOCK ? "the table" : "scratch", " needs ", request.bytes,
+         " bytes, and ", free_bytes(request.device), " are free",
          from.allocate != nullptr ? " (the caller's allocator refused)" : "");
   }
-  Memory memory(pointer, loan);
+  Memory memory(pointer, request);
   if (reinterpret_cast<std::uintptr_t>(pointer) % kRequiredAlignment != 0) {
     fail(KEYLINK_INVALID_ARGUMENT, "the allocator returned memory that is not aligned to ",
          kRequiredAlignment, " bytes");

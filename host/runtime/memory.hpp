@@ -11,7 +11,7 @@
 namespace keylink::host {
 
 /// Where an allocation came from, and so how it goes back.
-struct Loan {
+struct Allocation {
   keylink_allocator allocator{};  // zero for the default one
   Device device;
   void* stream = nullptr;
@@ -23,10 +23,10 @@ struct Loan {
   void operator()(void* pointer) const noexcept;
 };
 
-using Memory = std::unique_ptr<void, Loan>;
+using Memory = std::unique_ptr<void, Allocation>;
 
 /// Throws an error with the bytes needed and free.
-Memory allocate(Loan loan);
+Memory allocate(Allocation request);
 
 /// Uninitialised scratch.
 template <class T>

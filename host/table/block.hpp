@@ -62,11 +62,12 @@ struct keylink_table {
     double factor = 2;  // 0 if it is off
     keylink::host::u64 limit = keylink::host::kNone;
   } growth{};
-  /// What bulk calls know. Kernels write behind its back, so it only prompts a count or a tidying.
-  struct Ledger {
+  /// The slots in use, as far as bulk calls know. Users' kernels do not update these numbers, so
+  /// they only decide when to count the slots or to purge erased ones.
+  struct Occupancy {
     keylink::host::u64 used = keylink::host::kNone;  // slots with a key or erased, if known
-    keylink::host::u64 erased = 0;                   // at most, since the last tidying
-  } ledger{};
+    keylink::host::u64 erased = 0;                   // at most, since the last purge
+  } occupancy{};
 
   /// The view as the struct of the table's layout, or as itself.
   template <class Layout = keylink_view>

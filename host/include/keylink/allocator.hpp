@@ -35,58 +35,62 @@ struct Allocator : keylink_allocator {
   using Rank = detail::Rank<N>;
 
   template <class R>
-  static auto take(R& from, std::size_t bytes, CUstream_st* stream, Rank<3> /*rank*/)
+  static auto allocate_with(R& from, std::size_t bytes, CUstream_st* stream, Rank<3> /*rank*/)
       -> decltype(from.allocate(stream, bytes, kAlignment)) {
     return from.allocate(stream, bytes, kAlignment);
   }
   template <class R>
-  static auto take(R& from, std::size_t bytes, CUstream_st* stream, Rank<2> /*rank*/)
+  static auto allocate_with(R& from, std::size_t bytes, CUstream_st* stream, Rank<2> /*rank*/)
       -> decltype(from.allocate_async(bytes, kAlignment, stream)) {
     return from.allocate_async(bytes, kAlignment, stream);
   }
   template <class R>
-  static auto take(R& from, std::size_t bytes, CUstream_st* /*stream*/, Rank<1> /*rank*/)
+  static auto allocate_with(R& from, std::size_t bytes, CUstream_st* /*stream*/, Rank<1> /*rank*/)
       -> decltype(from.allocate_sync(bytes, kAlignment)) {
     return from.allocate_sync(bytes, kAlignment);
   }
   template <class R>
-  static void* take(R& from, std::size_t bytes, CUstream_st* /*stream*/, Rank<0> /*rank*/) {
+  static void* allocate_with(R& from, std::size_t bytes, CUstream_st* /*stream*/,
+                             Rank<0> /*rank*/) {
     return from.allocate(bytes, kAlignment);
   }
 
-  struct Loan {
+  struct Allocation {
     void* pointer;
     std::size_t bytes;
     Device device;
     CUstream_st* stream;
   };
   template <class R>
-  static auto give(R& to, Loan loan, Rank<3> /*rank*/)
-      -> decltype(to.deallocate(loan.stream, loan.pointer, loan.bytes, kAlignment)) {
-    to.deallocate(loan.stream, loan.pointer, loan.bytes, kAlignment);
+  static auto deallocate_with(R& to, Allocation allocation, Rank<3> /*rank*/)
+      -> decltype(to.deallocate(allocation.stream, allocation.pointer, allocation.bytes,
+                                kAlignment)) {
+    to.deallocate(allocation.stream, allocation.pointer, allocation.bytes, kAlignment);
   }
   template <class R>
-  static auto give(R& to, Loan loan, Rank<2> /*rank*/)
-      -> decltype(to.deallocate_async(loan.pointer, loan.bytes, kAlignment, loan.stream)) {
-    to.deallocate_async(loan.pointer, loan.bytes, kAlignment, loan.stream);
+  static auto deallocate_with(R& to, Allocation allocation, Rank<2> /*rank*/)
+      -> decltype(to.deallocate_async(allocation.pointer, allocation.bytes, kAlignment,
+                                      allocation.stream)) {
+    to.deallocate_async(allocation.pointer, allocation.bytes, kAlignment, allocation.stream);
   }
   template <class R>
-  static auto give(R& to, Loan loan, Rank<1> /*rank*/)
-      -> decltype(to.deallocate_sync(loan.pointer, loan.bytes, kAlignment)) {
-    keylink_synchronize(loan.device, loan.stream);
-    to.deallocate_sync(loan.pointer, loan.bytes, kAlignment);
+  static auto deallocate_with(R& to, Allocation allocation, Rank<1> /*rank*/)
+      -> decltype(to.deallocate_sync(allocation.pointer, allocation.bytes, kAlignment)) {
+    keylink_synchronize(allocation.device, allocation.stream);
+    to.deallocate_sync(allocation.pointer, allocation.bytes, kAlignment);
   }
   template <class R>
-  static void give(R& to, Loan loan, Rank<0> /*rank*/) {
-    keylink_synchronize(loan.device, loan.stream);
-    to.deallocate(loan.pointer, loan.bytes, kAlignment);
+  static void deallocate_with(R& to, Allocation allocation, Rank<0> /*rank*/) {
+    keylink_synchronize(allocation.device, allocation.stream);
+    to.deallocate(allocation.pointer, allocation.bytes, kAlignment);
   }
 
   template <class R>
   static void* allocate_from(void* resource, std::size_t bytes, std::int32_t /*purpose*/,
                              keylink_device /*device*/, void* stream) noexcept {
     try {
-      return take(*static_cast<R*>(resource), bytes, static_cast<CUstream_st*>(stream), Rank<3>{});
+      return allocate_with(*static_cast<R*>(resource), bytes, static_cast<CUstream_st*>(stream),
+                           Rank<3>{});
     } catch (...) {
       return nullptr;
     }
@@ -94,8 +98,8 @@ struct Allocator : keylink_allocator {
   template <class R>
   static void return_to(void* resource, void* pointer, std::size_t bytes, std::int32_t /*purpose*/,
                         keylink_device device, void* stream) noexcept {
-    give(*static_cast<R*>(resource), {pointer, bytes, device, static_cast<CUstream_st*>(stream)},
-         Rank<3>{});
+    deallocate_with(*static_cast<R*>(resource),
+                    {pointer, bytes, device, static_cast<CUstream_st*>(stream)}, Rank<3>{});
   }
 };
 

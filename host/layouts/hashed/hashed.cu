@@ -52,7 +52,7 @@ class Attempt {
     sort(context_, passes_.pairs(), count);
     context_.poll();
     const u64 suspect = mark_buckets(first, end, count);
-    if (suspect != kNone) explain(suspect);
+    if (suspect != kNone) fail_if_duplicate(suspect);
     if (suspect != kNone || found > count) return false;
     write_lines(context_, plan_.slots, (end - first) / 2,
                 {passes_.records(), starts_.get(), table_.payload_bits, plan_.fingerprint_mask,
@@ -88,7 +88,7 @@ class Attempt {
   }
 
   /// Throws if the record's key is there twice.
-  void explain(u64 record) {
+  void fail_if_duplicate(u64 record) {
     const Records sorted = passes_.records();
     const u32* low =
         sorted.hash_words == 0 ? sorted.high + record : sorted.rest + record * sorted.rest_words;
@@ -102,8 +102,9 @@ class Attempt {
     }
   }
 
-  /// Record j goes to max(its home, the place after record j - 1). Less j, that is a running
-  /// maximum.
+  /// Appends the pass's spilled records to the spill array, as linear probing would place them.
+  /// Record j goes to max(its home, the place after record j - 1). With j subtracted from both,
+  /// that is a running maximum, which runs in parallel. False if the array is too small.
   bool spill(u64 count) {
     const Records sorted = passes_.records();
     u32* chosen = passes_.pairs().spare_keys;

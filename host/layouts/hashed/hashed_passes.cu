@@ -14,7 +14,7 @@
 namespace keylink::host {
 
 /// Where the records of passes [first, end) go.
-struct Hands {
+struct Partitions {
   u32 first, end;
   u64 room;
   Records scratch;
@@ -32,6 +32,7 @@ namespace {
 /// Keeps a pass's offsets into the spill array within an `int`.
 constexpr u64 kMostInPass = u64{1} << 28;
 
+/// A count of hashed keys is binomial, so eight standard deviations are never exceeded by chance.
 u64 with_margin(u64 expected) { return expected + 8 * u64(std::sqrt(double(expected))) + 64; }
 
 /// Records in the order of their passes.
@@ -50,30 +51,31 @@ struct Batch {
   }
 };
 
-/// Counts a batch's records into their hands. Record i then goes to place `i + shifts[its hand]`.
+/// Counts a batch's records into their partitions. Record i then goes to place `i + shifts[its
+/// partition]`.
 struct ReservePlaces {
   Batch batch;
   u32 first_pass;
-  u64* held;
+  u64* filled;
   u64* shifts;
 
-  KEYLINK_FN void operator()(u64 hand) const {
-    shifts[hand] = held[hand] - batch.begin_of(first_pass + hand);
-    held[hand] = shifts[hand] + batch.begin_of(first_pass + hand + 1);
+  KEYLINK_FN void operator()(u64 partition) const {
+    shifts[partition] = filled[partition] - batch.begin_of(first_pass + partition);
+    filled[partition] = shifts[partition] + batch.begin_of(first_pass + partition + 1);
   }
 };
 
-struct DealRecord {
+struct ScatterRecord {
   Batch batch;
-  Hands hands;
+  Partitions partitions;
   const u64* shifts;
 
   KEYLINK_FN void operator()(u64 i) const {
     const u32 pass = batch.pass_of(i);
-    if (pass < hands.first || pass >= hands.end) return;
-    const u64 place = i + shifts[pass - hands.first];
-    if (place >= hands.room) return;
-    hands.of(pass).set(place, batch.records.hash(i), batch.records.payload(i));
+    if (pass < partitions.first || pass >= partitions.end) return;
+    const u64 place = i + shifts[pass - partitions.first];
+    if (place >= partitions.room) return;
+    partitions.of(pass).set(place, batch.records.hash(i), batch.records.payload(i));
   }
 };
 
@@ -121,7 +123,7 @@ Records HashedPasses::records_in(const Pairs<u32>& pairs) const {
   return {pairs.keys, pairs.values, rest_words_, hash_words_};
 }
 
-Hands HashedPasses::hands_of(u64 first, u64 end) {
+Partitions HashedPasses::partitions_of(u64 first, u64 end) {
   return {u32(first), u32(end), room_, records(),
           reinterpret_cast<u32*>(table_.bucket_address(table_.buckets))};
 }
@@ -131,23 +133,23 @@ u64 HashedPasses::load(u64 pass) {
     input_.write(context_, 0, room_, records());
     return room_;
   }
-  if (pass == dealt_.size()) {
-    deal(pass);
+  if (pass == record_counts_.size()) {
+    partition_from(pass);
   } else {
-    const Records from = hands_of(pass - 1, dealt_.size()).of(u32(pass));
-    const u64 bytes = 4 * std::min(dealt_[pass], room_);
+    const Records from = partitions_of(pass - 1, record_counts_.size()).of(u32(pass));
+    const u64 bytes = 4 * std::min(record_counts_[pass], room_);
     const Device device = context_.device();
     context_.copy(pairs().keys, device, from.high, device, bytes);
     context_.copy(pairs().values, device, from.rest, device, bytes * rest_words_);
   }
-  return dealt_[pass];
+  return record_counts_[pass];
 }
 
-void HashedPasses::deal(u64 first) {
+void HashedPasses::partition_from(u64 first) {
   const u64 free_bytes = u64{table_.buckets - first_bucket(first + 1)} * 32;
   const u64 span = std::min(1 + free_bytes / (room_ * 4 * (1 + rest_words_)), count() - first);
-  const Hands hands = hands_of(first, first + span);
-  const auto held = context_.filled<u64>(span, 0);
+  const Partitions partitions = partitions_of(first, first + span);
+  const auto filled = context_.filled<u64>(span, 0);
   const auto shifts = context_.scratch<u64>(span);
   const u64 half = room_ / 2;
   for (u64 position = 0; position < input_.keys.count; position += half) {
@@ -159,11 +161,11 @@ void HashedPasses::deal(u64 first) {
     sort(context_, spare, length, 32 - slice_bits_);
     const Batch batch{records_in(spare), length, 32 - slice_bits_, u32(slices_each_),
                       u32(missing_slices())};
-    for_each(context_, span, ReservePlaces{batch, hands.first, held.get(), shifts.get()});
-    for_each(context_, length, DealRecord{batch, hands, shifts.get()});
+    for_each(context_, span, ReservePlaces{batch, partitions.first, filled.get(), shifts.get()});
+    for_each(context_, length, ScatterRecord{batch, partitions, shifts.get()});
   }
-  const std::vector<u64> counts = context_.read(held.get(), span);
-  dealt_.insert(dealt_.end(), counts.begin(), counts.end());
+  const std::vector<u64> counts = context_.read(filled.get(), span);
+  record_counts_.insert(record_counts_.end(), counts.begin(), counts.end());
 }
 
 }  // namespace keylink::host

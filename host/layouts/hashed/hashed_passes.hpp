@@ -1,20 +1,21 @@
-// Deals the records of a hashed build out to its passes. Each pass has a range of buckets whose
-// records fit the scratch.
+// Partitions the records of a hashed build among its passes. Each pass writes a range of buckets
+// whose records fit the scratch.
 #pragma once
 
 #include "layouts/hashed/hashed_keys.hpp"
 
 namespace keylink::host {
 
-struct Hands;
+struct Partitions;
 
 class HashedPasses {
  public:
-  /// Until a pass has run, its buckets in `table` serve as scratch.
+  /// Records that wait for a later pass are parked in the buckets of `table` that no pass has
+  /// written yet, which saves reading the keys again for each pass.
   HashedPasses(Context& context, const HashedKeys& input, const device::Hashed& table);
 
   u64 count() const { return divide_up(u64{1} << slice_bits_, slices_each_); }
-  /// Even. That of pass `count()` is the end.
+  /// Always even, so that a pass has whole lines. Pass `count()` gives the end of the buckets.
   u32 first_bucket(u64 pass) const;
   /// The most records that `pairs()` holds.
   u64 room() const { return room_; }
@@ -31,11 +32,12 @@ class HashedPasses {
   u32 choose_slice_bits() const;
   u64 choose_slices_each() const;
   Records records_in(const Pairs<u32>& pairs) const;
-  /// What the first pass lacks of `slices_each_`. With that one short, no later pass writes over
-  /// records that still wait.
+  /// How many slices fewer than `slices_each_` the first pass has. The short pass goes first so
+  /// that no later one writes its buckets over records that are still parked there.
   u64 missing_slices() const { return count() * slices_each_ - (u64{1} << slice_bits_); }
-  Hands hands_of(u64 first, u64 end);
-  void deal(u64 first);
+  Partitions partitions_of(u64 first, u64 end);
+  /// Sweeps the keys once, for pass `first` and as many later ones as there is room to park.
+  void partition_from(u64 first);
 
   Context& context_;
   const HashedKeys input_;
@@ -46,7 +48,7 @@ class HashedPasses {
   const u64 slices_each_;
   const u64 room_;
   PairBuffers<u32> buffers_;
-  std::vector<u64> dealt_;  // the records of each pass so far
+  std::vector<u64> record_counts_;  // the records of each pass so far
 };
 
 }  // namespace keylink::host

@@ -14,13 +14,14 @@ namespace {
 constexpr u32 kLeastFingerprintBits = 10;
 constexpr u32 kLineIndexBits = 31;
 
-/// A line is two buckets. Its keys are Poisson-distributed, which gives the share that spills.
+/// A slot format and its load. A line is two buckets, and the number of keys that hash to a line
+/// follows a Poisson distribution.
 struct Format {
   u32 slots;
   u32 low_bits;
   u32 slot_bits;
-  u64 keys_in_ten_lines;
-  u64 spilled_in_10000;
+  u64 keys_in_ten_lines;  // the load, chosen as a trade between memory and spills
+  u64 spilled_in_10000;   // the share of keys beyond their line's slots at that load
 };
 
 template <u32 Slots>
@@ -30,8 +31,15 @@ constexpr Format format(u64 keys_in_ten_lines, u64 spilled_in_10000) {
           spilled_in_10000};
 }
 
-constexpr Format kFormats[] = {format<7>(86, 72), format<6>(84, 210), format<3>(36, 335),
-                               format<2>(21, 432)};
+/// With X Poisson-distributed about the keys in a line, the share that spills is
+/// E[max(X - 2 * slots, 0)] / E[X]: for 7 slots and 8.6 keys, 0.72%. Saved tables' sizes follow
+/// from these numbers.
+constexpr Format kFormats[] = {
+    format<7>(/*keys_in_ten_lines=*/86, /*spilled_in_10000=*/72),
+    format<6>(/*keys_in_ten_lines=*/84, /*spilled_in_10000=*/210),
+    format<3>(/*keys_in_ten_lines=*/36, /*spilled_in_10000=*/335),
+    format<2>(/*keys_in_ten_lines=*/21, /*spilled_in_10000=*/432),
+};
 
 struct Choice {
   Format format;
@@ -73,6 +81,7 @@ HashedPlan plan_hashed(const HashedNeeds& needs, u32 attempt) {
   }
   // A second seed cures unlucky keys. Only a user's poor hash gets further.
   if (attempt >= 2) expected = std::min((expected + 1) << 2 * (attempt - 1), needs.count);
+  // The spill array has room for eight standard deviations beyond the expected count.
   const u64 chance = 16 + 8 * u64(std::sqrt(double(expected)));
   const u64 margin = expected == needs.count ? expected : std::min(chance, needs.count);
 

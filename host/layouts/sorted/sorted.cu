@@ -11,7 +11,8 @@
 namespace keylink::host {
 namespace {
 
-/// More than any bucket holds.
+/// The neighbours read on each side of a piece: more than any bucket holds, so that every bucket
+/// that touches the piece can be judged crowded or not.
 constexpr u64 kHalo = 256;
 
 /// Calls `put(index, bits)` with what a field adds to each word that it touches.
@@ -40,7 +41,7 @@ struct Piece {
   KEYLINK_FN u64 bucket(u64 position) const {
     return device::low_word(distance(position) >> table.suffix_bits);
   }
-  /// Takes positions beyond either end of the keys.
+  /// Whether the key at `position` is in bucket `index`. A position beyond either end is in none.
   KEYLINK_FN bool in(u64 index, u64 position) const {
     return position < table.common.count && bucket(position) == index;
   }

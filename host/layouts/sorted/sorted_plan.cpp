@@ -19,7 +19,8 @@ u32 uniform_suffix_bits(u64 count, u128 range, u32 word_bits) {
   u32 bits = std::clamp(bit_width(range), 1U, word_bits - 1);
   for (; bits > 1; --bits) {
     const device::Sorted table = sorted_format(count, range, bits);
-    // Very long suffixes may spill more, or the buckets would be mostly empty.
+    // The buckets are filled to 0.9 at most. One that fits a single suffix counts as fitting two:
+    // such long suffixes may spill more, or else most buckets would be empty.
     if (10 * count <= 9 * table.buckets * std::max(capacity_of(table), 2U)) break;
   }
   return bits;

@@ -187,20 +187,22 @@ u64 power_of_two_from(u64 value) { return u64{1} << bit_width(value - 1); }
 
 template <class Word>
 u64 Reducer<Word>::piece_after(const Context& context, u64 done) {
-  const u64 bytes_each = 3 * sizeof(Word) + 13;
+  // A key takes room in the piece and in both levels, two node numbers, a head and a flag.
+  const u64 bytes_each = 3 * sizeof(Word) + 3 * sizeof(u32) + 1;
   const u64 longest = std::min(context.scratch_limit() / 2 / bytes_each, u64{1} << 26);
+  // Each piece brings the keys to 32 times as many.
   return std::min(std::max<u64>(31 * done, 1 << 18), longest);
 }
 
 template <class Word>
 u64 Reducer<Word>::budget(u64 keys) const {
   // Beyond a node for every eight keys, the sorted layout is about as small, and faster.
-  return insist_ ? most_nodes_ : std::min(most_nodes_, keys / 8 + (1 << 15));
+  return forced_ ? most_nodes_ : std::min(most_nodes_, keys / 8 + (1 << 15));
 }
 
 template <class Word>
 bool Reducer<Word>::give_up(u64 keys) const {
-  if (insist_) {
+  if (forced_) {
     fail(KEYLINK_UNSUITABLE_LAYOUT, "these keys have too little structure for a trie: the first ",
          keys, " make more than ", most_nodes_,
          " distinct subtrees; use the sorted layout, or raise scratch_bytes");
@@ -210,7 +212,7 @@ bool Reducer<Word>::give_up(u64 keys) const {
 
 template <class Word>
 Reducer<Word>::Reducer(Context& context, u64 most_keys)
-    : insist_(context.options().layout == KEYLINK_LAYOUT_TRIE),
+    : forced_(context.options().layout == KEYLINK_LAYOUT_TRIE),
       most_nodes_(std::min<u64>(
           power_of_two_from(context.scratch_limit() / kScratchPerSlot + 1) / 4, 1 << 29)),
       slots_(power_of_two_from(2 * std::min(budget(most_keys), (most_keys + 4) * kWordBits<Word>))),

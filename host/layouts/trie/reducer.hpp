@@ -44,7 +44,7 @@ class Reducer {
     Subtree<Word> root;  // as the last piece proposed it
   };
 
-  bool insist_;
+  bool forced_;
   u64 most_nodes_;
   u64 slots_;
   Buffer<u64> contents_;

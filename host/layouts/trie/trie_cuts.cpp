@@ -123,21 +123,21 @@ class CostModel {
   u64 ample_bytes_;
 };
 
-/// The cheapest way down from some height, and its first level.
-struct Way {
+/// The cheapest path down from some height, and its first level.
+struct Path {
   u64 cost = kNone;
   Level level;
 };
-using Ways = std::vector<Way>;  // by height
+using Paths = std::vector<Path>;  // by height
 
-/// The cheapest way from `top` that takes level `index` of `levels`, and then one of `below`.
-Way extend(const TrieShape& shape, const CostModel& cost_of, const Ways& below, u32 index,
-           u32 levels, u32 top) {
-  Way best;
+/// The cheapest path from `top` that takes level `index` of `levels`, and then one of `below`.
+Path extend(const TrieShape& shape, const CostModel& cost_of, const Paths& below, u32 index,
+            u32 levels, u32 top) {
+  Path best;
   const bool may_be_empty = index == 0 || (shape.height == kLeafBits && levels == kLeastLevels);
   for (u32 stride = may_be_empty ? 0 : 1; stride <= std::min(top - kLeafBits, kMostStride);
        ++stride) {
-    const Way& rest = below[top - stride];
+    const Path& rest = below[top - stride];
     if (rest.cost == kNone) continue;
     const Level level = shape.place({index, levels, top, stride}, rest.level);
     if (shape.objection(level) != nullptr) continue;
@@ -153,25 +153,25 @@ bool is_small_and_shallow(const TrieShape& shape, const Level& root, u64 room) {
 }
 
 Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of, u64 room) {
-  const auto extend_all = [&](const Ways& below, u32 index, u32 levels) {
-    Ways ways(shape.height + 1);
+  const auto extend_all = [&](const Paths& below, u32 index, u32 levels) {
+    Paths paths(shape.height + 1);
     for (u32 top = kLeafBits; top <= shape.height; ++top) {
-      ways[top] = extend(shape, cost_of, below, index, levels, top);
+      paths[top] = extend(shape, cost_of, below, index, levels, top);
     }
-    return ways;
+    return paths;
   };
 
   // lower[n] has n levels. Only the first two levels have rules of their own, so the others are
   // searched once for all depths.
-  std::vector<Ways> lower{Ways(shape.height + 1)};
+  std::vector<Paths> lower{Paths(shape.height + 1)};
   lower[0][kLeafBits].cost = 0;
   Strides strides;
   u64 least = kNone;
   for (u32 levels = kLeastLevels; levels <= KEYLINK_MAX_LEVELS; ++levels) {
     if (levels > 3 && levels * kLevelCost >= least) break;
     if (levels > 2) lower.push_back(extend_all(lower.back(), 2, levels));
-    const Ways second = extend_all(lower.back(), 1, levels);
-    const Way root = extend(shape, cost_of, second, 0, levels, shape.height);
+    const Paths second = extend_all(lower.back(), 1, levels);
+    const Path root = extend(shape, cost_of, second, 0, levels, shape.height);
     const bool shallow = root.cost != kNone && is_small_and_shallow(shape, root.level, room);
     if (root.cost >= least && !shallow) continue;
     least = root.cost;

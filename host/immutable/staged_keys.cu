@@ -1,10 +1,11 @@
-#include "immutable/spool.hpp"
+#include "immutable/staged_keys.hpp"
 
 #include "runtime/parallel.hpp"
 
 namespace keylink::host {
 namespace {
 
+/// Keys that share one base, from which the others are stored as offsets.
 constexpr u64 kGroup = 256;
 
 template <class Word>
@@ -72,7 +73,7 @@ struct Unpack {
 }  // namespace
 
 template <class Word>
-void Spool<Word>::append(Context& context, const Word* keys, u64 count) {
+void StagedKeys<Word>::append(Context& context, const Word* keys, u64 count) {
   const auto spare = context.filled<u64>(1, 0xff);
   for_each(context, divide_up(count, kGroup), NoteWidth<Word>{keys, count, spare.get()});
   const auto width = u32(sizeof(Word) - context.read(spare.get()));
@@ -86,7 +87,7 @@ void Spool<Word>::append(Context& context, const Word* keys, u64 count) {
 }
 
 template <class Word>
-void Spool<Word>::read(Context& context, u64 first, u64 length, Word* to) const {
+void StagedKeys<Word>::read(Context& context, u64 first, u64 length, Word* to) const {
   if (first < head_.count())
     head_.read(context, first, std::min(length, head_.count() - first), to);
   for (const Run& run : runs_) {
@@ -107,7 +108,7 @@ void Spool<Word>::read(Context& context, u64 first, u64 length, Word* to) const 
   }
 }
 
-template class Spool<u64>;
-template class Spool<u128>;
+template class StagedKeys<u64>;
+template class StagedKeys<u128>;
 
 }  // namespace keylink::host

@@ -10,10 +10,10 @@ namespace keylink::host {
 /// out until the last key is known. The keys wait in host memory, as short offsets within small
 /// groups, which for uniform keys is about half the size of the table.
 template <class Word>
-class Spool final : public OrderedKeys<Word> {
+class StagedKeys final : public OrderedKeys<Word> {
  public:
-  /// `head` has the keys that come before the spooled ones, and outlives the spool.
-  explicit Spool(const OrderedKeys<Word>& head) : head_(head), count_(head.count()) {}
+  /// `head` has the keys that come before the staged ones, and outlives this object.
+  explicit StagedKeys(const OrderedKeys<Word>& head) : head_(head), count_(head.count()) {}
 
   /// Takes keys from the context's device.
   void append(Context& context, const Word* keys, u64 count);
