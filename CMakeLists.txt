@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.24)
 
-file(STRINGS host/include/keylink/keylink.h version_line REGEX "define KEYLINK_VERSION")
+file(STRINGS host/include/keylink/keylink.h version_line REGEX "define KEYLINK_VERSION ")
 string(REGEX MATCH "[0-9.]+" keylink_version "${version_line}")
 
 # The driver compiles the PTX of the first architecture for GPUs that are newer than the others.

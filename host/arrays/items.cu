@@ -155,8 +155,8 @@ std::string fetch_item(Context& context, const Items& items, u64 i) {
 }
 
 void fail_on_duplicate(const std::string& key, keylink_dtype type, u64 first, u64 second) {
-  fail(KEYLINK_DUPLICATE_KEY, "duplicate key ", key_text(key.data(), type), " at positions ", first,
-       " and ", second);
+  fail(KEYLINK_DUPLICATE_KEY, "duplicate key ", KeyText{key_text(key.data(), type)},
+       " at positions ", AtPosition{first}, " and ", AtPosition{second});
 }
 
 }  // namespace keylink::host

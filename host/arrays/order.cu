@@ -83,10 +83,15 @@ bool Order::extend(Context& context, const Items& keys) {
   const std::string before = at == 0 ? last_ : key(at - 1);
   const std::string offender = key(at);
   if (before == offender) fail_on_duplicate(offender, type, count_ + at - 1, count_ + at);
-  breach_ = std::string("the keys ") + (descending ? "descend" : "ascend") + " until position " +
-            std::to_string(count_ + at) + ", where " + key_text(offender.data(), type) +
-            " follows " + key_text(before.data(), type);
+  violation_ = {count_ + at, descending, key_text(offender.data(), type),
+                key_text(before.data(), type)};
   return false;
+}
+
+void Order::fail_out_of_order(keylink_status status, const char* lead) const {
+  fail(status, lead, "the keys ", violation_.descending ? "descend" : "ascend", " until position ",
+       AtPosition{violation_.position}, ", where ", KeyText{violation_.key}, " follows ",
+       violation_.previous_key);
 }
 
 template <class Word>

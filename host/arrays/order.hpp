@@ -13,20 +13,24 @@ u128 flip_for(keylink_dtype type, bool descending);
 /// Follows the keys of one or more arrays. The first two keys set the direction.
 class Order {
  public:
-  /// Takes in more keys. Returns false, and changes nothing but `breach()`, if they break the
-  /// order. Throws if they do so by repeating the key before.
+  /// Takes in more keys. If they break the order, it takes none and returns false. Throws if they
+  /// do so by repeating the key before.
   bool extend(Context& context, const Items& keys);
 
   u64 count() const { return count_; }
   bool descending() const { return descending_; }
-  /// Where the order broke, as a clause for a message.
-  const std::string& breach() const { return breach_; }
+  /// Follows an `extend` that returned false. Throws `lead`, and then where the order broke.
+  [[noreturn]] void fail_out_of_order(keylink_status status, const char* lead) const;
 
  private:
   u64 count_ = 0;
   bool descending_ = false;
   std::string last_;
-  std::string breach_;
+  struct Violation {
+    u64 position;
+    bool descending;
+    std::string key, previous_key;  // as text
+  } violation_{};
 };
 
 /// Ordered keys that can be read at any position, as flipped words.

@@ -34,8 +34,8 @@ keylink_table choose_and_build(Context& context, const Items& keys, const Items&
     if (order.extend(context, keys))
       return build_ordered(context, keys, order.descending(), values);
     if (options.layout != KEYLINK_LAYOUT_AUTO) {
-      fail(KEYLINK_UNSUITABLE_LAYOUT, "the trie and the sorted layout need keys in order, but ",
-           order.breach());
+      order.fail_out_of_order(KEYLINK_UNSUITABLE_LAYOUT,
+                              "the trie and the sorted layout need keys in order, but ");
     }
   }
   return build_hashed(context, keys, values);

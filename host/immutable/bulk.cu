@@ -85,9 +85,11 @@ void check_positions(Context& context, const Items& positions, u64 count) {
       return part.integer<u64>(i).bits.low >= count;
     });
     if (bad == kNone) continue;
+    const std::string given = fetch_item(worker, part, bad);
+    const u128 next = Items(given.data(), 1, part.type, Device::cpu()).integer(0).bits + u128{1, 0};
     fail(KEYLINK_OUT_OF_RANGE, "position ",
-         key_text(fetch_item(worker, part, bad).data(), part.type), " (item ", first + bad,
-         ") is out of range for ", count, " keys");
+         ByOrigin{key_text(given.data(), part.type), key_text(&next, dtype_of<__int128_t>())},
+         " (item ", AtPosition{first + bad}, ") is out of range for ", count, " keys");
   }
 }
 

@@ -123,7 +123,7 @@ void keylink_builder::add(const Items& chunk) {
   }
   if (chunk.count == 0) return;
   Context& work = context(chunk.device);
-  if (!order_.extend(work, chunk)) fail(KEYLINK_OUT_OF_ORDER, "out of order: ", order_.breach());
+  if (!order_.extend(work, chunk)) order_.fail_out_of_order(KEYLINK_OUT_OF_ORDER, "out of order: ");
 
   unusable_ = "the builder has failed; destroy it and start again";
   if (order_.count() == 1) {

@@ -91,8 +91,9 @@ void check_keys_fit(Context& context, const keylink_table& table, const Batch& b
     return !batch.skips(i) && !batch.entry(slots, i).fits;
   });
   if (unfit == kNone) return;
-  fail(KEYLINK_OUT_OF_RANGE, "key ", key_text(fetch_item(context, batch.keys, unfit).data(), given),
-       " at position ", unfit, " does not fit the table's ", type_name(held), " keys");
+  fail(KEYLINK_OUT_OF_RANGE, "key ",
+       KeyText{key_text(fetch_item(context, batch.keys, unfit).data(), given)}, " at position ",
+       AtPosition{unfit}, " does not fit the table's ", type_name(held), " keys");
 }
 
 /// Returns the keys inserted, and leaves the table with room for more if it may have it.

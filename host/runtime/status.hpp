@@ -10,12 +10,54 @@
 
 namespace keylink::host {
 
+// These parts of a message also become fields of `keylink_error`.
+
+/// The position of an item in the caller's array.
+struct AtPosition {
+  std::uint64_t index;
+};
+/// A key, as from `key_text`.
+struct KeyText {
+  std::string text;
+};
+/// An `errno`, which reads as `text` or else as the system describes it.
+struct OsError {
+  int number;
+  const char* text = nullptr;
+};
+
+/// A part of a message that reads differently where positions count from 1.
+struct ByOrigin {
+  std::string from_zero, from_one;
+};
+
+/// A failure's message and fields, collected from its parts.
+struct Failure {
+  ByOrigin message;
+  std::int64_t positions[2] = {-1, -1};
+  std::string key;
+  int os_error = 0;
+
+  void add(AtPosition position);
+  void add(const KeyText& part);
+  void add(OsError error);
+  void add(const ByOrigin& part);
+  template <class Part>
+  void add(const Part& part) {
+    std::ostringstream text;
+    text << part;
+    add(ByOrigin{text.str(), text.str()});
+  }
+};
+
+[[noreturn]] void throw_failure(keylink_status status, const Failure& failure);
+
 /// Throws an `Error` whose message is `parts`, joined.
 template <class... Parts>
 [[noreturn]] void fail(keylink_status status, const Parts&... parts) {
-  std::ostringstream message;
-  (message << ... << parts);
-  throw Error(status, message.str());
+  Failure failure;
+  (failure.add(parts), ...);
+  throw_failure(status, failure);
 }
 
 /// Records the exception being handled for `keylink_last_error`.

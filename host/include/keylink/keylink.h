@@ -12,6 +12,9 @@
 #include <keylink/device/view.h>
 
 #define KEYLINK_VERSION "0.1.0"
+#define KEYLINK_VERSION_MAJOR 0
+#define KEYLINK_VERSION_MINOR 1
+#define KEYLINK_VERSION_PATCH 0
 #define KEYLINK_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
@@ -38,6 +41,18 @@ typedef enum keylink_status {
 
 /* Why this thread's last failed call failed. Valid until its next failure. */
 KEYLINK_API const char* keylink_last_error(void);
+
+/* The same failure as data. Its strings are valid until the thread's next failure. */
+typedef struct keylink_error {
+  size_t size; /* set by the caller to sizeof(keylink_error) */
+  int32_t status;
+  int32_t os_error;     /* the errno behind KEYLINK_IO_ERROR, or 0 */
+  int64_t positions[2]; /* of the items at fault in the caller's array, from 0; -1 for none */
+  const char* key;      /* the key at fault, as text, or NULL */
+  const char* message_from_one; /* the message, for languages that count positions from 1 */
+} keylink_error;
+
+KEYLINK_API keylink_status keylink_get_last_error(keylink_error* error);
 
 /* The loaded library's KEYLINK_VERSION. */
 KEYLINK_API const char* keylink_version(void);
