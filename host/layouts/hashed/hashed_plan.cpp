@@ -31,8 +31,8 @@ constexpr Format format(u64 keys_in_ten_lines, u64 spilled_in_10000) {
           spilled_in_10000};
 }
 
-/// With X Poisson-distributed about the keys in a line, the share that spills is
-/// E[max(X - 2 * slots, 0)] / E[X]: for 7 slots and 8.6 keys, 0.72%. Saved tables' sizes follow
+/// With X the Poisson-distributed keys of a line, the share that spills is close to
+/// E[max(X - 2 * slots, 0)] / E[X]: 0.7% for 7 slots and 8.6 keys. The sizes of saved tables follow
 /// from these numbers.
 constexpr Format kFormats[] = {
     format<7>(/*keys_in_ten_lines=*/86, /*spilled_in_10000=*/72),
