@@ -12,6 +12,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(abi)
+add_subdirectory(release)
 add_subdirectory(threads)
 add_subdirectory(old_driver)
 add_subdirectory(huge)
