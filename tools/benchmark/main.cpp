@@ -4,10 +4,10 @@
 
 #include <keylink/placement.hpp>
 
-#include "arguments.hpp"
-#include "catalogue.hpp"
-#include "cucollections.hpp"
-#include "timing.hpp"
+#include "baselines/cucollections.hpp"
+#include "cases/catalogue.hpp"
+#include "harness/arguments.hpp"
+#include "harness/timing.hpp"
 
 namespace bench {
 namespace {

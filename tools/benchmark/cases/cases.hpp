@@ -1,0 +1,66 @@
+// The measurements. Each throws if a result is wrong.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "harness/gpu.hpp"
+#include "harness/report.hpp"
+
+namespace bench {
+
+/// The bounds that a case is held to. Each is on the figure of that name.
+struct Goals {
+  Goal bytes, bytes_per_key, build_ms, build_rate;
+  Goal hit_to_floor, miss_to_floor, hit_to_search, hit_to_prefix, hit_to_cuco;
+  Goal build_to_cuco, jit_to_header;
+};
+
+/// Ascending physics states that fit on the GPU at once.
+struct Basis {
+  std::string name;
+  std::function<Buffer<u64>()> generate;
+  Goals goals;
+};
+
+// ---- Shuffled keys ----
+
+template <class Key>
+void shuffled_case(Result& result, u64 count, const Goals& goals);
+template <class Key>
+void map_case(Result& result, u64 count, const Goals& goals);
+template <class Key>
+void wide_case(Result& result, u64 count, const Goals& goals);
+void present_case(Result& result, u64 count, const Goals& goals);
+void present_from_host_case(Result& result, u64 count, const Goals& goals);
+template <class Key>
+void many_keys_case(Result& result, u64 count);
+void many_queries_case(Result& result, u64 count);
+
+// ---- Ascending keys ----
+
+template <class Key>
+void sorted_case(Result& result, u64 count, const Goals& goals);
+void basis_case(Result& result, const Basis& basis);
+void small_basis_case(Result& result, Sector sector, const Goals& goals);
+void product_case(Result& result, const Goal& to_prefix, const Goal& to_cuco);
+template <class Key>
+void sector_chunks_case(Result& result, Sector sector, const Goals& goals);
+void sorted_chunks_case(Result& result, u64 count, const Goals& goals);
+void cpu_case(Result& result, Sector sector, const Goal& speedup);
+
+// ---- Mutable tables, the multimap and the counter ----
+
+template <class Key>
+void mutable_case(Result& result, u64 count, const Goal& to_cuco, const Goal& hit_to_cuco);
+template <class Key>
+void skew_case(Result& result, u64 count);
+template <class Key>
+void crowded_case(Result& result, u64 count);
+void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_to_cuco);
+void counter_case(Result& result, u64 count, const Goal& to_read);
+
+/// Reports the hit rate under the automatic strides, and then climbs to faster ones nearby.
+void sweep_strides(const Basis& basis, const std::function<void(const Result&)>& report);
+
+}  // namespace bench

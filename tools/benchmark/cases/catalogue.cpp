@@ -1,0 +1,168 @@
+#include "cases/catalogue.hpp"
+
+#include <stdexcept>
+
+#include "key_sets/key_sets.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double kMegabyte = 1e6;
+constexpr u64 kHundredMillion = 100'000'000;
+constexpr u64 kBillion = 1'000'000'000;
+constexpr u64 kFourBillion = 4'000'000'000;
+
+Goals with(Goal Goals::*figure, Goal goal, Goals others = {}) {
+  others.*figure = goal;
+  return others;
+}
+
+Goals near_floor(Goal share, Goal bytes_per_key) {
+  return with(&Goals::hit_to_floor, share, with(&Goals::bytes_per_key, bytes_per_key));
+}
+
+Goals ahead_of_cuco(Goal ratio, const Goals& others) {
+  return with(&Goals::hit_to_cuco, ratio, others);
+}
+
+Goals size_at_most(double bytes) { return with(&Goals::bytes, at_most(bytes)); }
+
+Goals quick_build() { return with(&Goals::build_ms, at_most({}, 1)); }
+
+/// A case with a count, such as `shuffled_case`, at powers of ten.
+void add_sizes(std::vector<Case>& cases, const std::string& family,
+               void (*run)(Result&, u64, const Goals&), std::initializer_list<int> exponents,
+               const Goals& goals) {
+  for (const int exponent : exponents) {
+    u64 count = 1;
+    for (int i = 0; i < exponent; ++i) count *= 10;
+    cases.push_back({family + "-1e" + std::to_string(exponent),
+                     [=](Result& result) { run(result, count, goals); }});
+  }
+}
+
+template <class Key>
+void add_shuffled(std::vector<Case>& cases, Goals goals, Goal build_to_cuco) {
+  const std::string family = "shuffled" + std::to_string(8 * sizeof(Key));
+  goals.miss_to_floor = at_least(0.85);
+  goals.hit_to_cuco = at_least(1.2);
+  goals.jit_to_header = at_least(0.9);
+  add_sizes(cases, family, shuffled_case<Key>, {4}, quick_build());
+  add_sizes(cases, family, shuffled_case<Key>, {6, 7}, {});
+  add_sizes(cases, family, shuffled_case<Key>, {8},
+            with(&Goals::build_to_cuco, build_to_cuco, goals));
+  add_sizes(cases, family, shuffled_case<Key>, {9}, goals);
+}
+
+template <class Key>
+void add_sorted(std::vector<Case>& cases, double bytes_per_key) {
+  const std::string family = "sorted" + std::to_string(8 * sizeof(Key));
+  const Goal ahead = at_least({}, 1);
+  add_sizes(cases, family, sorted_case<Key>, {4}, ahead_of_cuco(ahead, quick_build()));
+  add_sizes(cases, family, sorted_case<Key>, {6, 7}, ahead_of_cuco(ahead, {}));
+  add_sizes(cases, family, sorted_case<Key>, {8, 9},
+            with(&Goals::hit_to_prefix, at_least(1.8),
+                 ahead_of_cuco(ahead, near_floor(at_least({}, 0.8), at_most(bytes_per_key)))));
+}
+
+Goals trie_goals(Goal to_search, Goals size) {
+  size.hit_to_search = to_search;
+  size.build_rate = at_least(2, 4);
+  return size;
+}
+
+Buffer<u64> whole(Sector sector) {
+  return sector_keys<u64>(sector, 0, sector.count_table().back());
+}
+
+std::vector<Basis> bases() {
+  const Goals half_a_byte = with(&Goals::bytes_per_key, at_most(0.5));
+  const Goals linked = with(&Goals::jit_to_header, at_least(0.9), size_at_most(kMegabyte));
+  return {
+      {"spin32", [] { return whole(spin(32)); }, trie_goals(at_least(65, 75), linked)},
+      {"hall14", [] { return whole(hall(14)); },
+       trie_goals(at_least(33, 43), size_at_most(kMegabyte))},
+      {"ring36", [] { return least_states(Symmetry(36, 1, false), 252'088'496); },
+       trie_goals(at_least(16, 28), half_a_byte)},
+      {"torus36", [] { return least_states(Symmetry(6, 6, true), 126'056'625); },
+       trie_goals(at_least(16, 22), half_a_byte)},
+  };
+}
+
+template <class Key>
+Case sector_chunks(const std::string& name, Sector sector, double bytes) {
+  return {"chunks-" + name,
+          [=](Result& result) { sector_chunks_case<Key>(result, sector, size_at_most(bytes)); }};
+}
+
+template <class Key>
+void add_mutable(std::vector<Case>& cases) {
+  const std::string family = "mutable" + std::to_string(8 * sizeof(Key));
+  cases.push_back({family + "-1e8", [](Result& out) {
+                     mutable_case<Key>(out, kHundredMillion, at_least(0.95), at_least(1.2));
+                   }});
+  cases.push_back({family + "-skew", [](Result& out) { skew_case<Key>(out, kHundredMillion); }});
+  cases.push_back(
+      {family + "-load90", [](Result& out) { crowded_case<Key>(out, kHundredMillion); }});
+}
+
+}  // namespace
+
+std::vector<Case> all_cases() {
+  std::vector<Case> cases;
+  add_shuffled<u32>(cases, near_floor(at_least(0.92, 0.95), at_most(8.5)), at_least(1, 1.7));
+  add_shuffled<u64>(cases, near_floor(at_least(0.90, 0.95), at_most(21, 20)), at_least(1, 1.2));
+
+  for (const Basis& basis : bases()) {
+    cases.push_back({basis.name, [=](Result& result) { basis_case(result, basis); }});
+  }
+  cases.push_back({"product-spin32",
+                   [](Result& result) { product_case(result, at_least(1.4, 1.7), at_least(6)); }});
+  cases.push_back({"spin16", [](Result& out) { small_basis_case(out, spin(16), quick_build()); }});
+  add_sorted<u32>(cases, 4);
+  add_sorted<u64>(cases, 12);
+  cases.push_back(sector_chunks<u64>("spin35", spin(35), kMegabyte));
+  cases.push_back(sector_chunks<u64>("hall15", hall(15), 2 * kMegabyte));
+  cases.push_back(sector_chunks<u128>("6of100", {100, 6, 0}, 2 * kMegabyte));
+
+  add_sizes(cases, "map32", map_case<u32>, {8, 9},
+            ahead_of_cuco(at_least(1), near_floor(at_least(0.90), at_most(11))));
+  add_sizes(cases, "map64", map_case<u64>, {8, 9},
+            ahead_of_cuco(at_least(1), near_floor(at_least(0.88), at_most(33))));
+  const Goals present = near_floor(at_least(0.90), at_most(9));
+  add_sizes(cases, "present64", present_case, {8, 9}, present);
+  add_sizes(cases, "wide128", wide_case<u128>, {8, 9}, near_floor(at_least(0.45), {}));
+  add_sizes(cases, "rows12", wide_case<Row12>, {8, 9}, near_floor(at_least(0.45), {}));
+
+  add_mutable<u32>(cases);
+  add_mutable<u64>(cases);
+  for (const u64 repeats : {1, 8, 1000}) {
+    cases.push_back({"multimap-" + std::to_string(repeats), [=](Result& out) {
+                       multimap_case(out, kHundredMillion, repeats, at_least(1));
+                     }});
+  }
+  cases.push_back(
+      {"counter-1e9", [](Result& out) { counter_case(out, kBillion, at_least(0.85)); }});
+
+  constexpr u64 kPastInt32 = (u64{1} << 31) + 1;
+  constexpr u64 kPastUint32 = (u64{1} << 32) + 1;
+  cases.push_back({"limit-keys32", [](Result& out) { many_keys_case<u32>(out, kPastInt32); }});
+  cases.push_back({"limit-keys64", [](Result& out) { many_keys_case<u64>(out, kPastInt32); }});
+  cases.push_back({"limit-queries", [](Result& out) { many_queries_case(out, kPastUint32); }});
+  cases.push_back({"cpu-spin28", [](Result& out) { cpu_case(out, spin(28), at_least(1)); }, false});
+
+  cases.push_back(
+      {"huge-sorted64-4e9", [](Result& result) { sorted_chunks_case(result, kFourBillion, {}); }});
+  cases.push_back({"huge-present64-4e9",
+                   [=](Result& result) { present_from_host_case(result, kFourBillion, present); }});
+  return cases;
+}
+
+Basis basis_named(const std::string& name) {
+  for (const Basis& basis : bases()) {
+    if (basis.name == name) return basis;
+  }
+  throw std::invalid_argument("no key set is named '" + name + "'; see --help");
+}
+
+}  // namespace bench

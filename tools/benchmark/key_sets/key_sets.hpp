@@ -1,0 +1,29 @@
+// Key arrays, generated on the GPU.
+#pragma once
+
+#include "harness/gpu.hpp"
+
+namespace bench {
+
+/// The shuffled keys at positions [first, first + count).
+template <class Key>
+Buffer<Key> shuffled_keys(u64 count, u64 first = 0);
+
+/// The first `count` shuffled keys, ascending.
+template <class Key>
+Buffer<Key> sorted_keys(u64 count);
+
+constexpr int kSliceBits = 4;
+
+/// `count` ascending uniform keys whose top `kSliceBits` bits are `slice`.
+Buffer<u64> sorted_slice(u64 slice, u64 count);
+
+/// A sector's words at positions [first, first + count).
+template <class Key>
+Buffer<Key> sector_keys(Sector sector, u64 first, u64 count);
+
+/// The states with half their spins up that are the least of their images. Throws unless there are
+/// `count`.
+Buffer<u64> least_states(Symmetry symmetry, u64 count);
+
+}  // namespace bench
