@@ -1,3 +1,10 @@
+// The benchmark of the C++ library. Each folder may include only those above it in this list:
+//
+//   harness/    the command line, timing, GPU memory and the report
+//   key_sets/   the keys
+//   workloads/  queries with their right answers, and the kernels that every method runs
+//   baselines/  cuCollections and binary searches
+//   cases/      KeyLink's measurements; catalogue.cpp gives each case its name and goals
 #include <algorithm>
 #include <iostream>
 #include <stdexcept>

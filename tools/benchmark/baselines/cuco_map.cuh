@@ -8,8 +8,8 @@
 
 namespace bench {
 
-// The default hash has 32 bits, which fill two billion slots unevenly. The default allocator takes
-// from the same pool as KeyLink's.
+// This hashes to 64 bits, because cuCollections' default of 32 fills two billion slots unevenly.
+// Its default allocator takes from the same pool as KeyLink's.
 template <class Key, int kBucket, class Probing = cuco::linear_probing<1, cuco::xxhash_64<Key>>>
 using CucoMap =
     cuco::static_map<Key, Key, cuco::extent<std::size_t>, cuda::thread_scope_device,

@@ -60,7 +60,7 @@ JoinTimes times_with(const Join& join) {
 JoinTimes cuco_join_times(const Join& join) {
   using Hash = cuco::default_hash_function<u32>;
   const JoinTimes usual = times_with<cuco::double_hashing<8, Hash>>(join);
-  if (join.keys.size() / join.queries.size() > kMostLinearRepeats) return usual;
+  if (join.keys.size() / join.queries.size() > kMaxLinearRepeats) return usual;
   const JoinTimes linear = times_with<cuco::linear_probing<1, Hash>>(join);
   return {std::min(usual.build_ms, linear.build_ms),
           std::min(usual.retrieve_ms, linear.retrieve_ms)};

@@ -7,7 +7,7 @@
 
 namespace bench {
 
-/// Without it, the functions below are not defined.
+/// Whether cuCollections' headers were given. If not, the functions below are not defined.
 constexpr bool kHaveCuco = KEYLINK_HAVE_CUCO;
 
 struct CucoFigures {

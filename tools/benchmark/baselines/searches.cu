@@ -65,20 +65,20 @@ PrefixTable<Key> prefix_table(const Buffer<Key>& keys) {
 }  // namespace
 
 template <class Key>
-Searches search_rates(const Buffer<Key>& keys, const Queries<Key>& hits) {
+SearchFigures search_rates(const Buffer<Key>& keys, const Queries<Key>& hits) {
   const auto prefixes = prefix_table(keys);
   return {find_rate("binary search", BinarySearch<Key>{keys.data(), keys.size()}, hits),
           find_rate("prefix search", prefixes.search, hits)};
 }
 
-Searches search_product_ms(const Buffer<u64>& keys, RingProduct& product) {
+SearchFigures search_product_ms(const Buffer<u64>& keys, RingProduct& product) {
   const auto prefixes = prefix_table(keys);
   const StoredStates states{keys.data()};
   return {product_ms("binary search", BinarySearch<u64>{keys.data(), keys.size()}, states, product),
           product_ms("prefix search", prefixes.search, states, product)};
 }
 
-template Searches search_rates(const Buffer<u32>&, const Queries<u32>&);
-template Searches search_rates(const Buffer<u64>&, const Queries<u64>&);
+template SearchFigures search_rates(const Buffer<u32>&, const Queries<u32>&);
+template SearchFigures search_rates(const Buffer<u64>&, const Queries<u64>&);
 
 }  // namespace bench

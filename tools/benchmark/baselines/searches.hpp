@@ -6,15 +6,16 @@
 
 namespace bench {
 
-/// Rates for lookups, and milliseconds for a product.
-struct Searches {
+/// A figure for a binary search over all keys, and for one that a table of the keys' top bits
+/// narrows first: rates for lookups, and milliseconds for a product.
+struct SearchFigures {
   double binary;
   double prefix;
 };
 
 template <class Key>
-Searches search_rates(const Buffer<Key>& keys, const Queries<Key>& hits);
+SearchFigures search_rates(const Buffer<Key>& keys, const Queries<Key>& hits);
 
-Searches search_product_ms(const Buffer<u64>& keys, RingProduct& product);
+SearchFigures search_product_ms(const Buffer<u64>& keys, RingProduct& product);
 
 }  // namespace bench

@@ -6,10 +6,12 @@
 
 #include "harness/gpu.hpp"
 #include "harness/report.hpp"
+#include "key_sets/keys.hpp"
 
 namespace bench {
 
-/// The bounds that a case is held to. Each is on the figure of that name.
+/// The bounds that a case is held to, by figure. `hit_to_floor` is for the figure "hit/floor": how
+/// many times as fast a hit is as the floor.
 struct Goals {
   Goal bytes, bytes_per_key, build_ms, build_rate;
   Goal hit_to_floor, miss_to_floor, hit_to_search, hit_to_prefix, hit_to_cuco;
@@ -23,7 +25,7 @@ struct Basis {
   Goals goals;
 };
 
-// ---- Shuffled keys ----
+// ---- Shuffled keys. A wide key has more than 8 bytes. ----
 
 template <class Key>
 void shuffled_case(Result& result, u64 count, const Goals& goals);
@@ -31,8 +33,8 @@ template <class Key>
 void map_case(Result& result, u64 count, const Goals& goals);
 template <class Key>
 void wide_case(Result& result, u64 count, const Goals& goals);
-void present_case(Result& result, u64 count, const Goals& goals);
-void present_from_host_case(Result& result, u64 count, const Goals& goals);
+void assume_present_case(Result& result, u64 count, const Goals& goals);
+void assume_present_from_host_case(Result& result, u64 count, const Goals& goals);
 template <class Key>
 void many_keys_case(Result& result, u64 count);
 void many_queries_case(Result& result, u64 count);
@@ -56,7 +58,7 @@ void mutable_case(Result& result, u64 count, const Goal& to_cuco, const Goal& hi
 template <class Key>
 void skew_case(Result& result, u64 count);
 template <class Key>
-void crowded_case(Result& result, u64 count);
+void high_load_case(Result& result, u64 count);
 void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_to_cuco);
 void counter_case(Result& result, u64 count, const Goal& to_read);
 

@@ -12,24 +12,25 @@ constexpr u64 kHundredMillion = 100'000'000;
 constexpr u64 kBillion = 1'000'000'000;
 constexpr u64 kFourBillion = 4'000'000'000;
 
-Goals with(Goal Goals::*figure, Goal goal, Goals others = {}) {
+/// `others`, with one more goal.
+Goals with_goal(Goal Goals::*figure, Goal goal, Goals others = {}) {
   others.*figure = goal;
   return others;
 }
 
 Goals near_floor(Goal share, Goal bytes_per_key) {
-  return with(&Goals::hit_to_floor, share, with(&Goals::bytes_per_key, bytes_per_key));
+  return with_goal(&Goals::hit_to_floor, share, with_goal(&Goals::bytes_per_key, bytes_per_key));
 }
 
 Goals ahead_of_cuco(Goal ratio, const Goals& others) {
-  return with(&Goals::hit_to_cuco, ratio, others);
+  return with_goal(&Goals::hit_to_cuco, ratio, others);
 }
 
-Goals size_at_most(double bytes) { return with(&Goals::bytes, at_most(bytes)); }
+Goals size_at_most(double bytes) { return with_goal(&Goals::bytes, at_most(bytes)); }
 
-Goals quick_build() { return with(&Goals::build_ms, at_most({}, 1)); }
+Goals quick_build() { return with_goal(&Goals::build_ms, at_most({}, 1)); }
 
-/// A case with a count, such as `shuffled_case`, at powers of ten.
+/// Adds a case such as `shuffled_case` at each of these powers of ten, as "family-1e8".
 void add_sizes(std::vector<Case>& cases, const std::string& family,
                void (*run)(Result&, u64, const Goals&), std::initializer_list<int> exponents,
                const Goals& goals) {
@@ -50,7 +51,7 @@ void add_shuffled(std::vector<Case>& cases, Goals goals, Goal build_to_cuco) {
   add_sizes(cases, family, shuffled_case<Key>, {4}, quick_build());
   add_sizes(cases, family, shuffled_case<Key>, {6, 7}, {});
   add_sizes(cases, family, shuffled_case<Key>, {8},
-            with(&Goals::build_to_cuco, build_to_cuco, goals));
+            with_goal(&Goals::build_to_cuco, build_to_cuco, goals));
   add_sizes(cases, family, shuffled_case<Key>, {9}, goals);
 }
 
@@ -61,8 +62,8 @@ void add_sorted(std::vector<Case>& cases, double bytes_per_key) {
   add_sizes(cases, family, sorted_case<Key>, {4}, ahead_of_cuco(ahead, quick_build()));
   add_sizes(cases, family, sorted_case<Key>, {6, 7}, ahead_of_cuco(ahead, {}));
   add_sizes(cases, family, sorted_case<Key>, {8, 9},
-            with(&Goals::hit_to_prefix, at_least(1.8),
-                 ahead_of_cuco(ahead, near_floor(at_least({}, 0.8), at_most(bytes_per_key)))));
+            with_goal(&Goals::hit_to_prefix, at_least(1.8),
+                      ahead_of_cuco(ahead, near_floor(at_least({}, 0.8), at_most(bytes_per_key)))));
 }
 
 Goals trie_goals(Goal to_search, Goals size) {
@@ -71,20 +72,20 @@ Goals trie_goals(Goal to_search, Goals size) {
   return size;
 }
 
-Buffer<u64> whole(Sector sector) {
+Buffer<u64> sector_states(Sector sector) {
   return sector_keys<u64>(sector, 0, sector.count_table().back());
 }
 
 std::vector<Basis> bases() {
-  const Goals half_a_byte = with(&Goals::bytes_per_key, at_most(0.5));
-  const Goals linked = with(&Goals::jit_to_header, at_least(0.9), size_at_most(kMegabyte));
+  const Goals half_a_byte = with_goal(&Goals::bytes_per_key, at_most(0.5));
+  const Goals linked = with_goal(&Goals::jit_to_header, at_least(0.9), size_at_most(kMegabyte));
   return {
-      {"spin32", [] { return whole(spin(32)); }, trie_goals(at_least(65, 75), linked)},
-      {"hall14", [] { return whole(hall(14)); },
+      {"spin32", [] { return sector_states(spin(32)); }, trie_goals(at_least(65, 75), linked)},
+      {"hall14", [] { return sector_states(hall(14)); },
        trie_goals(at_least(33, 43), size_at_most(kMegabyte))},
-      {"ring36", [] { return least_states(Symmetry(36, 1, false), 252'088'496); },
+      {"ring36", [] { return representatives(Symmetry(36, 1, false), 252'088'496); },
        trie_goals(at_least(16, 28), half_a_byte)},
-      {"torus36", [] { return least_states(Symmetry(6, 6, true), 126'056'625); },
+      {"torus36", [] { return representatives(Symmetry(6, 6, true), 126'056'625); },
        trie_goals(at_least(16, 22), half_a_byte)},
   };
 }
@@ -103,7 +104,7 @@ void add_mutable(std::vector<Case>& cases) {
                    }});
   cases.push_back({family + "-skew", [](Result& out) { skew_case<Key>(out, kHundredMillion); }});
   cases.push_back(
-      {family + "-load90", [](Result& out) { crowded_case<Key>(out, kHundredMillion); }});
+      {family + "-load90", [](Result& out) { high_load_case<Key>(out, kHundredMillion); }});
 }
 
 }  // namespace
@@ -130,7 +131,7 @@ std::vector<Case> all_cases() {
   add_sizes(cases, "map64", map_case<u64>, {8, 9},
             ahead_of_cuco(at_least(1), near_floor(at_least(0.88), at_most(33))));
   const Goals present = near_floor(at_least(0.90), at_most(9));
-  add_sizes(cases, "present64", present_case, {8, 9}, present);
+  add_sizes(cases, "present64", assume_present_case, {8, 9}, present);
   add_sizes(cases, "wide128", wide_case<u128>, {8, 9}, near_floor(at_least(0.45), {}));
   add_sizes(cases, "rows12", wide_case<Row12>, {8, 9}, near_floor(at_least(0.45), {}));
 
@@ -153,8 +154,9 @@ std::vector<Case> all_cases() {
 
   cases.push_back(
       {"huge-sorted64-4e9", [](Result& result) { sorted_chunks_case(result, kFourBillion, {}); }});
-  cases.push_back({"huge-present64-4e9",
-                   [=](Result& result) { present_from_host_case(result, kFourBillion, present); }});
+  cases.push_back({"huge-present64-4e9", [=](Result& result) {
+                     assume_present_from_host_case(result, kFourBillion, present);
+                   }});
   return cases;
 }
 

@@ -11,10 +11,10 @@
 namespace bench {
 namespace {
 
-constexpr unsigned kLoads = 8;  // of 16 bytes, that a thread has in flight
+constexpr unsigned kLoads = 8;  // the 16-byte loads that a thread has in flight, to hide latency
 constexpr u64 kPairsPerBlock = kLoads * kThreads;
 
-/// Writes a word for each warp, to which all of its keys contribute.
+/// Reads every key. Each warp writes a digest of its keys, so that no read can be optimised away.
 __global__ void read_keys(const ulonglong2* __restrict__ pairs, u64 count, u32* digests) {
   u64 digest = 0;
 #pragma unroll
@@ -23,12 +23,12 @@ __global__ void read_keys(const ulonglong2* __restrict__ pairs, u64 count, u32* 
     const ulonglong2 pair = i < count ? pairs[i] : ulonglong2{};
     digest ^= pair.x ^ pair.y;
   }
-  u32 word = fold(digest);
+  u32 word = fold_to_32(digest);
   for (int step = 16; step != 0; step /= 2) word ^= __shfl_xor_sync(~0U, word, step);
   if (threadIdx.x % 32 == 0) digests[(u64{blockIdx.x} * kThreads + threadIdx.x) / 32] = word;
 }
 
-/// For an even number of the first shuffled keys.
+/// The time of `read_keys`. The keys must be the first shuffled keys, and an even number of them.
 double read_ms(const Buffer<u64>& keys) {
   constexpr u64 kWarps = kThreads / 32;
   const u64 count = keys.size();
@@ -48,7 +48,7 @@ double read_ms(const Buffer<u64>& keys) {
       const u64 first = 2 * (warp / kWarps * kPairsPerBlock + load * kThreads + warp % kWarps * 32);
       for (u64 i = first; i < first + 64 && i < count; ++i) digest ^= shuffled_key<u64>(i);
     }
-    return digests[warp] == fold(digest);
+    return digests[warp] == fold_to_32(digest);
   });
   return ms;
 }

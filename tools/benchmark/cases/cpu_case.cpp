@@ -17,7 +17,7 @@ double nanoseconds_per_hit(const char* what, const std::vector<u64>& keys, const
   std::vector<i64> results(kCpuQueries);
   std::vector<double> times(kRuns);
   for (u64 run = 0; run < kRuns; ++run) {
-    const auto position = [&](u64 i) { return pick(run * kCpuQueries + i, keys.size()); };
+    const auto position = [&](u64 i) { return random_below(run * kCpuQueries + i, keys.size()); };
     for (u64 i = 0; i < kCpuQueries; ++i) queries[i] = keys[position(i)];
     times[run] =
         wall_ms([&] { std::transform(queries.begin(), queries.end(), results.begin(), find); });

@@ -12,12 +12,12 @@ using keylink::IndexView;
 template <class Key>
 struct FoldedValue {
   keylink::FrozenMapView<Key, Key> map;
-  __device__ i64 find(Key key) const { return fold(map.get(key, Key{kMiss})); }
+  __device__ i64 find(Key key) const { return fold_to_32(map.get(key, Key{kMiss})); }
 };
 
 struct FoldedKey {
   IndexView<u64> index;
-  __device__ i64 find(u64 position) const { return fold(index.key_at(i64(position))); }
+  __device__ i64 find(u64 position) const { return fold_to_32(index.key_at(i64(position))); }
 };
 
 }  // namespace

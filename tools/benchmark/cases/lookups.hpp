@@ -13,7 +13,7 @@ double index_rate(const keylink_view& index, const Queries<Key>& queries);
 
 /// As `index_rate`, with the kernel compiled by NVRTC and linked with the LTO-IR.
 template <class Key>
-double linked_rate(const keylink_view& index, const Queries<Key>& queries);
+double jit_rate(const keylink_view& index, const Queries<Key>& queries);
 
 /// For a map whose values have the type of its keys.
 template <class Key>

@@ -1,4 +1,4 @@
-// The steps that cases share.
+// The steps that cases share: timing a build, and showing a table's figures beside the baselines'.
 #pragma once
 
 #include <map>
@@ -52,8 +52,8 @@ auto show_index(Result& result, const Goals& goals, const Buffer<Key>& keys,
 
 inline void show_peak(Result& result) { result.show("peak_GB", double(peak_pool_bytes()) / 1e9); }
 
-/// A table's figures, which outlive it so that baselines have the memory to themselves.
-struct Rates {
+/// A table's figures. A case keeps these and frees the table, to leave the baselines its memory.
+struct TableFigures {
   u64 bytes;
   double build_ms;
   double hits;
@@ -61,7 +61,7 @@ struct Rates {
 };
 
 template <class Key>
-void show_against_floor(Result& result, const Goals& goals, const Rates& rates,
+void show_against_floor(Result& result, const Goals& goals, const TableFigures& rates,
                         const Queries<Key>& queries) {
   const double floor = floor_rate(rates.bytes, queries);
   result.record("floor", floor);
@@ -72,9 +72,10 @@ void show_against_floor(Result& result, const Goals& goals, const Rates& rates,
   result.show("miss/floor", *rates.misses / floor, goals.miss_to_floor);
 }
 
-/// The shuffled, sorted and map cases of one size have one set of keys, and share this baseline.
+/// The shuffled, sorted and map cases of one size have the same keys, so cuCollections is measured
+/// once for them all.
 template <class Key>
-void show_against_cuco(Result& result, const Goals& goals, const Rates& rates, u64 count) {
+void show_against_cuco(Result& result, const Goals& goals, const TableFigures& rates, u64 count) {
   if constexpr (kHaveCuco) {
     static std::map<u64, CucoFigures> measured;
     if (measured.count(count) == 0) measured.emplace(count, cuco_figures<Key>(count));

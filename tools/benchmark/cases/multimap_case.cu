@@ -5,7 +5,7 @@
 namespace bench {
 namespace {
 
-/// A bijection on the numbers below `range`.
+/// A bijection on the numbers below `range`: it permutes whole bits until the result is in range.
 __device__ u64 permuted(u64 number, u64 range) {
   const int bits = 64 - __clzll(i64(range));
   do {
@@ -64,7 +64,7 @@ void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_
   const Join join = make_join(count, count / repeats);
   const JoinTimes own = show_multimap(result, join);
   if constexpr (kHaveCuco) {
-    if (repeats > kMostLinearRepeats) result.layout = "(cuco without linear probing)";
+    if (repeats > kMaxLinearRepeats) result.layout = "(cuco without linear probing)";
     const JoinTimes cuco = cuco_join_times(join);
     result.record("cuco_build_ms", cuco.build_ms);
     result.record("cuco_retrieve_ms", cuco.retrieve_ms);

@@ -9,6 +9,7 @@
 namespace bench {
 namespace {
 
+/// Keys are generated again to be checked, in chunks that fit beside the largest table.
 constexpr u64 kCheckedAtOnce = u64{1} << 28;
 
 template <class Key>
@@ -38,20 +39,20 @@ template <class Key>
 void shuffled_case(Result& result, u64 count, const Goals& goals) {
   const auto hits = shuffled_hits<Key>(count);
   double linked = 0;
-  Rates rates{};
+  TableFigures rates{};
   {
     const auto built = show_index(result, goals, shuffled_keys<Key>(count));
     const keylink_view& view = built.table.raw_view();
     rates = {built.table.nbytes(), built.warm_ms, index_rate(view, hits),
              index_rate(view, shuffled_misses<Key>(count))};
-    linked = linked_rate(view, hits);
+    linked = jit_rate(view, hits);
   }
   show_against_floor(result, goals, rates, hits);
   show_against_cuco<Key>(result, goals, rates, count);
   result.show("jit/header", linked / rates.hits, goals.jit_to_header);
 
   const auto sorted = sorted_keys<Key>(count);
-  const Searches searches = search_rates(sorted, hits_among(sorted));
+  const SearchFigures searches = search_rates(sorted, hits_among(sorted));
   result.show("search", searches.binary);
   result.show("prefix", searches.prefix);
 }
@@ -62,7 +63,7 @@ void map_case(Result& result, u64 count, const Goals& goals) {
   const auto values = shuffled_keys<Key>(count, 2 * count);
   auto hits = shuffled_hits<Key>(count);
   expect_values(hits, values);
-  Rates rates{};
+  TableFigures rates{};
   {
     const auto built = show_build(
         result, goals, [&] { return keylink::FrozenMap<Key, Key>(span(keys), span(values)); });
@@ -76,7 +77,7 @@ void map_case(Result& result, u64 count, const Goals& goals) {
 
 template <class Key>
 void wide_case(Result& result, u64 count, const Goals& goals) {
-  Rates rates{};
+  TableFigures rates{};
   {
     const auto built = show_index(result, goals, shuffled_keys<Key>(count));
     const keylink_view& view = built.table.raw_view();
@@ -86,9 +87,9 @@ void wide_case(Result& result, u64 count, const Goals& goals) {
   show_against_floor(result, goals, rates, shuffled_hits<Key>(count));
 }
 
-void present_case(Result& result, u64 count, const Goals& goals) {
+void assume_present_case(Result& result, u64 count, const Goals& goals) {
   const auto hits = shuffled_hits<u64>(count);
-  Rates rates{};
+  TableFigures rates{};
   {
     const auto built = show_index(result, goals, shuffled_keys<u64>(count), assuming_present());
     require_every_key(built.table, count);
@@ -97,8 +98,8 @@ void present_case(Result& result, u64 count, const Goals& goals) {
   show_against_floor(result, goals, rates, hits);
 }
 
-void present_from_host_case(Result& result, u64 count, const Goals& goals) {
-  Rates rates{};
+void assume_present_from_host_case(Result& result, u64 count, const Goals& goals) {
+  TableFigures rates{};
   {
     // An array this large is aligned to huge pages and asks for them, so each thread faults in few.
     const keylink::Array<u64> keys(count, keylink::Device::cpu());

@@ -10,7 +10,7 @@ namespace {
 template <class Key>
 void show_against_searches(Result& result, const Goals& goals, double rate, const Buffer<Key>& keys,
                            const Queries<Key>& hits) {
-  const Searches searches = search_rates(keys, hits);
+  const SearchFigures searches = search_rates(keys, hits);
   result.record("search", searches.binary);
   result.record("prefix", searches.prefix);
   result.show("hit/search", rate / searches.binary, goals.hit_to_search);
@@ -30,7 +30,7 @@ template <class Key>
 void sorted_case(Result& result, u64 count, const Goals& goals) {
   const auto keys = sorted_keys<Key>(count);
   const auto hits = hits_among(keys);
-  Rates rates{};
+  TableFigures rates{};
   {
     const auto built = show_index(result, goals, keys);
     const keylink_view& view = built.table.raw_view();
@@ -58,7 +58,7 @@ void basis_case(Result& result, const Basis& basis) {
   result.show("key_at", key_at_rate(view, positions_among(keys)));
   result.record("floor", floor_rate(built.table.nbytes(), hits));
   show_against_searches(result, goals, rate, keys, hits);
-  result.show("jit/header", linked_rate(view, hits) / rate, goals.jit_to_header);
+  result.show("jit/header", jit_rate(view, hits) / rate, goals.jit_to_header);
 }
 
 void small_basis_case(Result& result, Sector sector, const Goals& goals) {
@@ -70,7 +70,7 @@ void product_case(Result& result, const Goal& to_prefix, const Goal& to_cuco) {
   const Sector sector = spin(RingProduct::kSites);
   const auto keys = sector_keys<u64>(sector, 0, sector.count_table().back());
   RingProduct product(keys.size());
-  const Searches searches = search_product_ms(keys, product);
+  const SearchFigures searches = search_product_ms(keys, product);
   result.show("search_ms", searches.binary);
   result.show("prefix_ms", searches.prefix);
 

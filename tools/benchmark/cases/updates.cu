@@ -69,62 +69,62 @@ double bulk_get_rate(const keylink::HashMap<Key, Key>& map, const Queries<Key>& 
 }  // namespace
 
 template <class Key>
-FillRates view_fill_rates(const Filling<Key>& filling) {
-  auto map = fixed_map<Key>(filling.capacity);
-  const double insert = update_rate(filling.keys.size(), [&] {
+MapRates view_map_rates(const InsertWorkload<Key>& workload) {
+  auto map = fixed_map<Key>(workload.capacity);
+  const double insert = update_rate(workload.keys.size(), [&] {
     map.clear();
-    update_each(filling.keys, Inserter<Key>{map.view()});
+    update_each(workload.keys, Inserter<Key>{map.view()});
   });
   const Finder<Key> table{map.view()};
-  require_filled("insert", table, filling.keys);
-  return {insert, find_rate("find", table, filling.hits), find_rate("find", table, filling.misses),
-          u64(map.nbytes())};
+  require_filled("insert", table, workload.keys);
+  return {insert, find_rate("find", table, workload.hits),
+          find_rate("find", table, workload.misses), u64(map.nbytes())};
 }
 
 template <class Key>
-double view_count_rate(const Tally<Key>& tally) {
-  auto map = fixed_map<Key>(tally.counts.size());
-  const double rate = update_rate(tally.items.size(), [&] {
+double view_count_rate(const Histogram<Key>& histogram) {
+  auto map = fixed_map<Key>(histogram.counts.size());
+  const double rate = update_rate(histogram.items.size(), [&] {
     map.clear();
-    update_each(tally.items, Adder<Key>{map.view()});
+    update_each(histogram.items, Adder<Key>{map.view()});
   });
-  require_counts("add", Finder<Key>{map.view()}, tally);
+  require_counts("add", Finder<Key>{map.view()}, histogram);
   return rate;
 }
 
 template <class Key>
-FillRates bulk_fill_rates(const Filling<Key>& filling) {
-  auto map = fixed_map<Key>(filling.capacity);
-  const auto positions = counting_from<Key>(0, filling.keys.size());
-  const double insert = update_rate(filling.keys.size(), [&] {
+MapRates bulk_map_rates(const InsertWorkload<Key>& workload) {
+  auto map = fixed_map<Key>(workload.capacity);
+  const auto positions = counting_from<Key>(0, workload.keys.size());
+  const double insert = update_rate(workload.keys.size(), [&] {
     map.clear();
-    map.insert(on_gpu(filling.keys), on_gpu(positions));
+    map.insert(on_gpu(workload.keys), on_gpu(positions));
   });
-  require_filled("bulk insert", Finder<Key>{map.view()}, filling.keys);
-  return {insert, bulk_get_rate(map, filling.hits), bulk_get_rate(map, filling.misses),
+  require_filled("bulk insert", Finder<Key>{map.view()}, workload.keys);
+  return {insert, bulk_get_rate(map, workload.hits), bulk_get_rate(map, workload.misses),
           u64(map.nbytes())};
 }
 
 template <class Key>
-double bulk_count_rate(const Tally<Key>& tally) {
-  auto map = fixed_map<Key>(tally.counts.size());
+double bulk_count_rate(const Histogram<Key>& histogram) {
+  auto map = fixed_map<Key>(histogram.counts.size());
   const auto one = counting_from<Key>(1, 1);
-  const keylink::Span<Key> ones(one.data(), tally.items.size(), keylink::Device::cuda(), 0);
-  const double rate = update_rate(tally.items.size(), [&] {
+  const keylink::Span<Key> ones(one.data(), histogram.items.size(), keylink::Device::cuda(), 0);
+  const double rate = update_rate(histogram.items.size(), [&] {
     map.clear();
-    map.add(on_gpu(tally.items), ones);
+    map.add(on_gpu(histogram.items), ones);
   });
-  require_counts("bulk add", Finder<Key>{map.view()}, tally);
+  require_counts("bulk add", Finder<Key>{map.view()}, histogram);
   return rate;
 }
 
-template FillRates view_fill_rates(const Filling<u32>&);
-template FillRates view_fill_rates(const Filling<u64>&);
-template FillRates bulk_fill_rates(const Filling<u32>&);
-template FillRates bulk_fill_rates(const Filling<u64>&);
-template double view_count_rate(const Tally<u32>&);
-template double view_count_rate(const Tally<u64>&);
-template double bulk_count_rate(const Tally<u32>&);
-template double bulk_count_rate(const Tally<u64>&);
+template MapRates view_map_rates(const InsertWorkload<u32>&);
+template MapRates view_map_rates(const InsertWorkload<u64>&);
+template MapRates bulk_map_rates(const InsertWorkload<u32>&);
+template MapRates bulk_map_rates(const InsertWorkload<u64>&);
+template double view_count_rate(const Histogram<u32>&);
+template double view_count_rate(const Histogram<u64>&);
+template double bulk_count_rate(const Histogram<u32>&);
+template double bulk_count_rate(const Histogram<u64>&);
 
 }  // namespace bench

@@ -7,10 +7,13 @@
 #include <memory>
 #include <string>
 
-#include "key_sets/keys.hpp"
+#include "harness/integers.hpp"
 
 namespace bench {
 
+constexpr unsigned kThreads = 256;  ///< in a block, in every kernel
+
+/// Throws `std::runtime_error` with CUDA's message.
 void check(cudaError_t error);
 
 std::string gpu_name();
@@ -19,12 +22,13 @@ std::string gpu_name();
 void keep_pool_warm();
 /// Returns the pool's free memory to the driver, and resets its peak.
 void trim_pool();
+/// The most memory that was in use at once since `trim_pool`.
 u64 peak_pool_bytes();
 
 /// The median time of the GPU work that `run` queues.
 double median_gpu_ms(const std::function<void()>& run, int runs);
 
-/// Uninitialised items from the pool.
+/// An uninitialised array on the GPU, from the default pool.
 template <class T>
 class Buffer {
  public:

@@ -11,6 +11,7 @@
 namespace bench {
 namespace {
 
+/// The line of a failed case is cut here, since an error may hold a compiler's whole log.
 constexpr std::size_t kMaxLine = 199;
 
 std::string compact(double value) {

@@ -11,7 +11,7 @@ namespace bench {
 struct Goal {
   std::optional<double> required;
   std::optional<double> target;
-  bool is_ceiling = false;
+  bool is_ceiling = false;  ///< lower is better
 
   [[nodiscard]] bool misses(double value, std::optional<double> bound) const {
     return bound && !(is_ceiling ? value <= *bound : value >= *bound);
@@ -29,7 +29,7 @@ struct Figure {
   std::string name;
   double value;
   Goal goal;
-  bool shown;
+  bool shown;  ///< in the line of text; the JSON has every figure
 };
 
 struct Result {
@@ -43,7 +43,7 @@ struct Result {
   void show(const std::string& figure, double value, Goal goal = {}) {
     figures.push_back({figure, value, goal, true});
   }
-  /// For the JSON alone.
+  /// Adds a figure that only the JSON has.
   void record(const std::string& figure, double value) {
     figures.push_back({figure, value, {}, false});
   }

@@ -9,7 +9,7 @@
 
 namespace bench {
 
-constexpr int kRuns = 5;
+constexpr int kRuns = 5;  ///< a figure is the median of this many
 
 inline double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -25,7 +25,7 @@ double wall_ms(const Run& run) {
 }
 
 template <class Table>
-struct Built {
+struct TimedBuild {
   Table table;
   double first_ms;
   double warm_ms;
@@ -46,7 +46,7 @@ auto time_builds(const Build& build) {
   for (double spent = 0; warm.size() < kRuns && spent < kBudgetMs; spent += warm.back()) {
     warm.push_back(rebuild());
   }
-  return Built<decltype(build())>{std::move(*table), first, median(warm)};
+  return TimedBuild<decltype(build())>{std::move(*table), first, median(warm)};
 }
 
 }  // namespace bench

@@ -4,11 +4,12 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
 
-#include "workloads/kernels.cuh"
+#include "harness/for_each.cuh"
 
 namespace bench {
 namespace {
 
+/// Runs a CUB algorithm, which must first be asked how much scratch it needs.
 template <class Algorithm>
 void with_scratch(const Algorithm& run) {
   std::size_t bytes = 0;
@@ -64,7 +65,7 @@ Buffer<Key> sector_keys(Sector sector, u64 first, u64 count) {
   return keys;
 }
 
-Buffer<u64> least_states(Symmetry symmetry, u64 count) {
+Buffer<u64> representatives(Symmetry symmetry, u64 count) {
   constexpr u64 kChunk = u64{1} << 27;
   const Sector sector = symmetry.candidates();
   const u64 candidates = sector.count_table().back();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/gpu.hpp"
+#include "key_sets/keys.hpp"
 
 namespace bench {
 
@@ -13,6 +14,7 @@ Buffer<Key> shuffled_keys(u64 count, u64 first = 0);
 template <class Key>
 Buffer<Key> sorted_keys(u64 count);
 
+/// Sorted keys that are too many to sort at once are made in slices, by this many top bits.
 constexpr int kSliceBits = 4;
 
 /// `count` ascending uniform keys whose top `kSliceBits` bits are `slice`.
@@ -22,8 +24,8 @@ Buffer<u64> sorted_slice(u64 slice, u64 count);
 template <class Key>
 Buffer<Key> sector_keys(Sector sector, u64 first, u64 count);
 
-/// The states with half their spins up that are the least of their images. Throws unless there are
-/// `count`.
-Buffer<u64> least_states(Symmetry symmetry, u64 count);
+/// The states with half their spins up that represent their orbits under `symmetry`, by being the
+/// least. Throws unless there are `count`, the known size of that basis.
+Buffer<u64> representatives(Symmetry symmetry, u64 count);
 
 }  // namespace bench

@@ -1,9 +1,10 @@
 // The keys of every workload, as functions of their position that run on either device.
 #pragma once
 
-#include <cstdint>
 #include <type_traits>
 #include <vector>
+
+#include "harness/integers.hpp"
 
 #ifdef __CUDACC__
 #define BENCH_FN __host__ __device__ inline
@@ -13,17 +14,12 @@
 
 namespace bench {
 
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
-using i64 = std::int64_t;
-using u128 = __uint128_t;
-
 struct Row12 {
   u32 x, y, z;
 };
 
-/// A bijection on words of `bits` bits that keeps 0, with MurmurHash3's constants. It is not one
-/// of the hashes under test.
+/// A bijection on words of `bits` bits that maps 0 to 0, with the constants of MurmurHash3's
+/// finaliser. It differs from KeyLink's hashes, so that the keys cannot favour them.
 BENCH_FN u64 scramble(u64 word, int bits = 64) {
   const u64 mask = ~u64{0} >> (64 - bits);
   const int shift = bits / 2 + 1;
@@ -34,9 +30,12 @@ BENCH_FN u64 scramble(u64 word, int bits = 64) {
 }
 
 /// A uniform number below `range`, fixed by `seed`.
-BENCH_FN u64 pick(u64 seed, u64 range) { return u64(u128{scramble(seed + 1)} * range >> 64); }
+BENCH_FN u64 random_below(u64 seed, u64 range) {
+  return u64(u128{scramble(seed + 1)} * range >> 64);
+}
 
-/// Distinct uniform keys in no order. All ones, which cuCollections reserves, comes last.
+/// Distinct uniform keys in no order. cuCollections reserves the key of all ones, so that has
+/// the last position, which no case reaches.
 template <class Key>
 BENCH_FN Key shuffled_key(u64 position) {
   if constexpr (sizeof(Key) <= 8) {
@@ -51,11 +50,12 @@ BENCH_FN Key shuffled_key(u64 position) {
   }
 }
 
-/// Results are written as 32 bits, to which every bit of a wider one contributes.
-BENCH_FN u32 fold(u64 word) { return u32(word ^ word >> 32); }
+/// Kernels write 32 bits a result. Every bit of a wider result contributes, so that the compiler
+/// cannot skip a part of the lookup.
+BENCH_FN u32 fold_to_32(u64 word) { return u32(word ^ word >> 32); }
 
-/// The words of `bits` bits with `ones` ones whose positions add up to `sum`, or to anything if
-/// `sum` is 0.
+/// A symmetry sector of a physics basis: the words of `bits` bits with `ones` ones whose positions
+/// add up to `sum`, or to anything if `sum` is 0.
 struct Sector {
   int bits, ones, sum;
 
@@ -100,9 +100,10 @@ struct Sector {
   }
 };
 
+/// The states of `sites` spins with half of them up.
 inline Sector spin(int sites) { return {sites, sites / 2, 0}; }
 
-/// The Laughlin sector.
+/// The sector of the Laughlin state at filling 1/3, a basis of the fractional quantum Hall effect.
 inline Sector hall(int electrons) {
   return {3 * electrons - 2, electrons, 3 * electrons * (electrons - 1) / 2};
 }
@@ -117,10 +118,10 @@ struct Symmetry {
     for (int row = 0; row < rows; ++row) first_column |= u64{1} << row * columns;
   }
 
-  /// Some translation puts a zero on top, so the least states are among these.
+  /// Some translation puts a zero on top, so every representative is among these.
   [[nodiscard]] Sector candidates() const { return {columns * rows - 1, columns * rows / 2, 0}; }
 
-  /// Whether `state` is the least of its images.
+  /// Whether `state` represents its orbit: no symmetry maps it to a lesser state.
   BENCH_FN bool operator()(u64 state) const {
     const int sites = columns * rows;
     const u64 all = (u64{1} << sites) - 1;

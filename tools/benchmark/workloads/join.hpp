@@ -1,4 +1,4 @@
-// The workload of the multimaps, which has as many matches as pairs.
+// The multimaps' workload: an inner join in which every pair is matched exactly once.
 #pragma once
 
 #include "harness/gpu.hpp"
@@ -16,11 +16,12 @@ struct JoinTimes {
   double retrieve_ms;  ///< to count the matches, and then write 8 bytes for each
 };
 
-/// Linear probing walks whole runs of equal keys slot by slot, so long runs are kept from it.
-constexpr u64 kMostLinearRepeats = 8;
+/// The most values a key may have for cuCollections to be timed with linear probing too. That walks
+/// a whole run of equal keys slot by slot, which would take too long on longer runs.
+constexpr u64 kMaxLinearRepeats = 8;
 
 /// `cuco::static_multimap` at load 0.5, if `kHaveCuco`. Each figure is the better of its default
-/// double hashing and, up to `kMostLinearRepeats`, linear probing with one thread a key.
+/// double hashing and, up to `kMaxLinearRepeats`, linear probing with one thread a key.
 JoinTimes cuco_join_times(const Join& join);
 
 }  // namespace bench

@@ -1,34 +1,12 @@
-// The kernels that every method shares. A table is anything with `i64 find(key)`.
+// The timed kernels, which are the same for KeyLink and for every baseline. A table here is
+// anything with `i64 find(key)`.
 #pragma once
 
+#include "harness/for_each.cuh"
 #include "workloads/queries.hpp"
 #include "workloads/ring_product.hpp"
 
 namespace bench {
-
-template <class Function>
-__global__ void for_each_kernel(u64 count, Function apply) {
-  const u64 i = u64{blockIdx.x} * kThreads + threadIdx.x;
-  if (i < count) apply(i);
-}
-
-template <class Function>
-void for_each(u64 count, Function apply) {
-  for_each_kernel<<<unsigned((count + kThreads - 1) / kThreads), kThreads>>>(count, apply);
-  check(cudaGetLastError());
-}
-
-/// Throws `WrongResult` unless `is_right(i)` for every i below `count`.
-template <class Predicate>
-void require_all(const char* what, u64 count, Predicate is_right) {
-  const Buffer<unsigned long long> wrong(1);
-  auto* total = wrong.data();
-  check(cudaMemsetAsync(total, 0, sizeof *total));
-  for_each(count, [=] __device__(u64 i) {
-    if (!is_right(i)) atomicAdd(total, 1ULL);
-  });
-  if (const u64 errors = wrong.read(0)) throw WrongResult(what, errors, count);
-}
 
 template <class Table, class Key>
 __global__ void find_each(Table table, const Key* queries, u32* results) {
@@ -45,13 +23,14 @@ double find_rate(const char* what, Table table, const Queries<Key>& queries) {
   });
 }
 
-/// The states of a method that needs the key array.
+/// Reads a product's states from an array, for the methods that have no `key_at`.
 struct StoredStates {
   const u64* keys;
   __device__ u64 key_at(i64 position) const { return __ldg(keys + position); }
 };
 
-/// y = H x for the Heisenberg ring.
+/// y = H x for the Heisenberg ring. Each bond whose two spins differ leads to the state with both
+/// flipped, which is the lookup under test.
 template <class Table, class States>
 __global__ void ring_kernel(Table table, States states, u64 count, const double* __restrict__ x,
                             double* __restrict__ y) {

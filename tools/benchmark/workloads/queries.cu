@@ -12,13 +12,13 @@ __device__ inline u64 digest(u64 key) { return key; }
 __device__ inline u64 digest(u128 key) { return u64(key) ^ u64(key >> 64); }
 __device__ inline u64 digest(Row12 key) { return (u64{key.y} << 32 | key.x) ^ key.z; }
 
-struct OneRead {
+struct RandomRead {
   const u32* words;
   u64 count;
 
   template <class Key>
   __device__ i64 find(Key key) const {
-    return __ldg(words + pick(digest(key), count));
+    return __ldg(words + random_below(digest(key), count));
   }
 };
 
@@ -30,7 +30,7 @@ Queries<Key> shuffled_queries(u64 present, u64 first, u64 range, u64 count) {
   Key* keys = queries.keys.data();
   u32* expected = queries.expected.data();
   for_each(count, [=] __device__(u64 i) {
-    const u64 position = first + pick(i, range);
+    const u64 position = first + random_below(i, range);
     keys[i] = shuffled_key<Key>(position);
     expected[i] = position < present ? u32(position) : kMiss;
   });
@@ -44,7 +44,7 @@ void collect_hits(Queries<Key>& hits, const Buffer<Key>& chunk, u64 first, u64 t
   const Key* source = chunk.data();
   const u64 size = chunk.size();
   for_each(kQueries, [=] __device__(u64 i) {
-    const u64 position = pick(i, total);
+    const u64 position = random_below(i, total);
     if (position < first || position >= first + size) return;
     keys[i] = source[position - first];
     expected[i] = u32(position);
@@ -57,7 +57,7 @@ Queries<u64> near_misses(const Queries<u64>& hits, int bits) {
   u32* expected = misses.expected.data();
   const u64* present = hits.keys.data();
   for_each(kQueries, [=] __device__(u64 i) {
-    keys[i] = present[i] ^ u64 { 1 } << pick(kQueries + i, bits);
+    keys[i] = present[i] ^ u64 { 1 } << random_below(kQueries + i, bits);
     expected[i] = kMiss;
   });
   return misses;
@@ -70,8 +70,8 @@ Queries<u64> positions_among(const Buffer<u64>& keys) {
   const u64* source = keys.data();
   const u64 total = keys.size();
   for_each(kQueries, [=] __device__(u64 i) {
-    positions[i] = pick(i, total);
-    expected[i] = fold(source[positions[i]]);
+    positions[i] = random_below(i, total);
+    expected[i] = fold_to_32(source[positions[i]]);
   });
   return queries;
 }
@@ -80,7 +80,7 @@ template <class Key>
 void expect_values(Queries<Key>& hits, const Buffer<Key>& values) {
   u32* expected = hits.expected.data();
   const Key* source = values.data();
-  for_each(kQueries, [=] __device__(u64 i) { expected[i] = fold(source[expected[i]]); });
+  for_each(kQueries, [=] __device__(u64 i) { expected[i] = fold_to_32(source[expected[i]]); });
 }
 
 void require_equal(const char* what, const Buffer<u32>& results, const Buffer<u32>& expected) {
@@ -107,10 +107,11 @@ double floor_rate(u64 bytes, const Queries<Key>& queries) {
   u32* expected = answers.data();
   const Key* keys = queries.keys.data();
   for_each(count, [=] __device__(u64 i) { words[i] = u32(scramble(i)); });
-  for_each(kQueries,
-           [=] __device__(u64 i) { expected[i] = u32(scramble(pick(digest(keys[i]), count))); });
+  for_each(kQueries, [=] __device__(u64 i) {
+    expected[i] = u32(scramble(random_below(digest(keys[i]), count)));
+  });
   return checked_rate("the floor", answers, [&](u32* results) {
-    find_each<<<kQueries / kThreads, kThreads>>>(OneRead{words, count}, keys, results);
+    find_each<<<kQueries / kThreads, kThreads>>>(RandomRead{words, count}, keys, results);
     check(cudaGetLastError());
   });
 }

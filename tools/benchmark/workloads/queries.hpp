@@ -5,11 +5,12 @@
 
 #include "harness/gpu.hpp"
 #include "harness/wrong_result.hpp"
+#include "key_sets/keys.hpp"
 
 namespace bench {
 
+/// Lookups in a timed kernel: enough to hide its launch, and a multiple of `kThreads`.
 constexpr u64 kQueries = u64{1} << 27;
-constexpr unsigned kThreads = 256;
 constexpr u32 kMiss = ~u32{0};
 
 template <class Key>
@@ -35,7 +36,8 @@ Queries<Key> shuffled_misses(u64 present) {
   return shuffled_queries<Key>(present, present, kQueries);
 }
 
-/// Of random hits among `total` keys, writes those that fall in the chunk at position `first`.
+/// Draws random hits among `total` keys, and writes those whose key is in `chunk`, which starts at
+/// position `first`. After every chunk has been given, `hits` is complete.
 template <class Key>
 void collect_hits(Queries<Key>& hits, const Buffer<Key>& chunk, u64 first, u64 total);
 
@@ -49,10 +51,10 @@ Queries<Key> hits_among(const Buffer<Key>& keys) {
 /// Hits with one of their low `bits` flipped. They miss, if all keys have equally many ones.
 Queries<u64> near_misses(const Queries<u64>& hits, int bits);
 
-/// Random positions, each answered by its key, folded.
+/// Queries for `key_at`: random positions, each answered by its key, folded to 32 bits.
 Queries<u64> positions_among(const Buffer<u64>& keys);
 
-/// Makes hits expect the folded value at their position.
+/// Turns an index's hits into a map's: each then expects its value, folded to 32 bits.
 template <class Key>
 void expect_values(Queries<Key>& hits, const Buffer<Key>& values);
 
@@ -63,7 +65,8 @@ void require_equal(const char* what, const Buffer<u32>& results, const Buffer<u3
 double checked_rate(const char* what, const Buffer<u32>& expected,
                     const std::function<void(u32* results)>& launch);
 
-/// The rate of one random read for each query, from a buffer of `bytes`.
+/// The floor: the rate of a kernel that makes one random read for each query, from a buffer of
+/// `bytes`. A table of that size can hardly be faster.
 template <class Key>
 double floor_rate(u64 bytes, const Queries<Key>& queries);
 

@@ -8,7 +8,7 @@ namespace {
 constexpr int kProductRuns = 3;
 
 void fill_input(u64 count, double* x) {
-  for_each(count, [=] __device__(u64 i) { x[i] = double(pick(i, u64{1} << 30)); });
+  for_each(count, [=] __device__(u64 i) { x[i] = double(random_below(i, u64{1} << 30)); });
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ class RingProduct {
 
   explicit RingProduct(u64 states);
 
-  /// Times a method. The first one timed is the reference that the others must match.
+  /// Times one method of lookup. The first one timed is the reference that the others must match.
   double checked_ms(const char* what,
                     const std::function<void(u64 count, const double* x, double* y)>& multiply);
 

@@ -32,9 +32,9 @@ void require_filled(const char* what, Table table, const Buffer<Key>& keys) {
 }
 
 template <class Table, class Key>
-void require_counts(const char* what, Table table, const Tally<Key>& tally) {
-  const u32* counts = tally.counts.data();
-  require_all(what, tally.counts.size(), [=] __device__(u64 i) {
+void require_counts(const char* what, Table table, const Histogram<Key>& histogram) {
+  const u32* counts = histogram.counts.data();
+  require_all(what, histogram.counts.size(), [=] __device__(u64 i) {
     return table.find(shuffled_key<Key>(i)) == (counts[i] == 0 ? -1 : i64{counts[i]});
   });
 }

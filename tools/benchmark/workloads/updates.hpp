@@ -2,46 +2,46 @@
 // many slots. Updates start from an empty map, and clearing it is part of their time.
 #pragma once
 
+#include "workloads/histogram.hpp"
 #include "workloads/queries.hpp"
-#include "workloads/tallies.hpp"
 
 namespace bench {
 
-/// The first shuffled keys, to be mapped to their positions, and lookups among them.
+/// Keys to insert, each with its position as its value, and the lookups that follow.
 template <class Key>
-struct Filling {
+struct InsertWorkload {
   u64 capacity;
   Buffer<Key> keys;
   Queries<Key> hits, misses;
 };
 
-struct FillRates {
+struct MapRates {
   double insert, hit, miss;
   u64 bytes;
 };
 
 /// One item a thread, through the view.
 template <class Key>
-FillRates view_fill_rates(const Filling<Key>& filling);
+MapRates view_map_rates(const InsertWorkload<Key>& workload);
 template <class Key>
-double view_count_rate(const Tally<Key>& tally);
+double view_count_rate(const Histogram<Key>& histogram);
 
 /// The bulk calls, with growth off.
 template <class Key>
-FillRates bulk_fill_rates(const Filling<Key>& filling);
+MapRates bulk_map_rates(const InsertWorkload<Key>& workload);
 template <class Key>
-double bulk_count_rate(const Tally<Key>& tally);
+double bulk_count_rate(const Histogram<Key>& histogram);
 
 // `cuco::static_map`, if `kHaveCuco`. Each figure is the best over buckets of 1, 2 and 4 slots with
 // linear probing. Above load 0.5 it is the better of linear probing and double hashing with 4.
 
 /// One item a thread, through the device ref.
 template <class Key>
-FillRates cuco_fill_rates(const Filling<Key>& filling);
+MapRates cuco_map_rates(const InsertWorkload<Key>& workload);
 template <class Key>
-double cuco_ref_count_rate(const Tally<Key>& tally);
+double cuco_ref_count_rate(const Histogram<Key>& histogram);
 /// The bulk `insert_or_apply`, which first combines equal keys in shared memory.
 template <class Key>
-double cuco_bulk_count_rate(const Tally<Key>& tally);
+double cuco_bulk_count_rate(const Histogram<Key>& histogram);
 
 }  // namespace bench

@@ -1,4 +1,5 @@
-// The trie under the strides near its own: the measurements that its cost model is fitted to.
+// Times a trie under strides near those that the builder chose. The builder's cost model is fitted
+// to these measurements.
 #include <map>
 
 #include "cases/lookups.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 using Strides = std::vector<std::uint8_t>;
 
-constexpr std::size_t kMostCuts = 50;
+constexpr std::size_t kMaxTrials = 50;
 
 /// The strides with one bit moved, two levels joined, or one level halved.
 std::vector<Strides> neighbours(const Strides& strides) {
@@ -66,7 +67,7 @@ void sweep_strides(const Basis& basis, const std::function<void(const Result&)>&
   for (Strides centre; centre != best;) {
     centre = best;
     for (const Strides& strides : neighbours(centre)) {
-      if (rates.count(strides) != 0 || rates.size() == kMostCuts) continue;
+      if (rates.count(strides) != 0 || rates.size() == kMaxTrials) continue;
       rates[strides] = measure(basis.name, keys, hits, strides, report);
       if (rates[strides] > rates[best]) best = strides;
     }

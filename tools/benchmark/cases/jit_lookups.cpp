@@ -30,7 +30,7 @@ LoadedCode load_kernel(int key_bits) {
 }  // namespace
 
 template <class Key>
-double linked_rate(const keylink_view& index, const Queries<Key>& queries) {
+double jit_rate(const keylink_view& index, const Queries<Key>& queries) {
   static const LoadedCode kCode = load_kernel(8 * sizeof(Key));
   CUfunction kernel = kCode.find("find_each");
   return checked_rate("the linked kernel", queries.expected, [&](void* results) {
@@ -38,7 +38,7 @@ double linked_rate(const keylink_view& index, const Queries<Key>& queries) {
   });
 }
 
-template double linked_rate(const keylink_view&, const Queries<u32>&);
-template double linked_rate(const keylink_view&, const Queries<u64>&);
+template double jit_rate(const keylink_view&, const Queries<u32>&);
+template double jit_rate(const keylink_view&, const Queries<u64>&);
 
 }  // namespace bench
