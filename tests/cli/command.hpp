@@ -7,11 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <string>
+#include <system_error>
 #include <vector>
 
 class Command : public testing::Test {
@@ -42,23 +44,37 @@ class Command : public testing::Test {
     return std::filesystem::canonical("/proc/self/exe").parent_path() / COMMAND_PATH;
   }
 
-  static Result run(std::vector<std::string> words, const std::string& input = "",
-                    std::string program = command_path()) {
+  /// Starts a program whose output goes to the files "stdout" and "stderr". Its signals get their
+  /// default actions, whichever this process ignores.
+  static pid_t start(std::vector<std::string> words, const char* input_path,
+                     std::string program = command_path()) {
     std::vector<char*> argv{program.data()};
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);
-    write("stdin", input);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 0, "stdin", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, 0, input_path, O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, 1, "stdout", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_addopen(&actions, 2, "stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
     pid_t child = 0;
-    int status = -1;
-    if (posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0) {
-      waitpid(child, &status, 0);
-    }
+    const int error = posix_spawn(&child, argv[0], &actions, &attributes, argv.data(), environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw std::system_error(error, std::generic_category(), program);
+    return child;
+  }
+
+  static Result run(const std::vector<std::string>& words, const std::string& input = "",
+                    const std::string& program = command_path()) {
+    write("stdin", input);
+    int status = -1;
+    waitpid(start(words, "stdin", program), &status, 0);
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("stdout"), read("stderr")};
   }
 

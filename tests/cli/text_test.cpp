@@ -48,15 +48,14 @@ TEST(Text, KeepsToAGivenType) {
   EXPECT_EQ(error_in("-129", "int8"), "line 1: -129 does not fit in int8");
   EXPECT_EQ(error_in("0x100000000", "uint32"), "line 1: 4294967296 does not fit in uint32");
   EXPECT_EQ(error_in("-1", "uint128"), "line 1: -1 does not fit in uint128");
-  EXPECT_EQ(error_in("1", "float32"),
-            "text has one integer a line, so it cannot hold float32; use .npy or raw");
+  EXPECT_EQ(error_in("1", "complex64"),
+            "text holds integers, float32, float64 or bool, not complex64; use .npy or raw");
 }
 
 TEST(Text, NamesTheLineAndTheCause) {
-  EXPECT_EQ(error_in("1\r\n\r\n2.0"),
-            R"(line 3: "2.0" is not an integer: "." is not a digit in base 10)");
+  EXPECT_EQ(error_in("1\r\n\r\n2.5"), R"(line 3: "2.5" is not an integer: it has a fraction)");
   EXPECT_EQ(error_in("0b12"), R"(line 1: "0b12" is not an integer: "2" is not a digit in base 2)");
-  EXPECT_EQ(error_in("1 2"), R"(line 1: "1 2" is not an integer: " " is not a digit in base 10)");
+  EXPECT_EQ(error_in("1\n1 2"), R"(line 2: "1 2" has 2 fields, but line 1 has 1)");
   EXPECT_EQ(error_in("-0x"), R"(line 1: "-0x" is not an integer: it has no digits)");
   EXPECT_EQ(error_in("\x1b"),
             R"(line 1: "\x1b" is not an integer: "\x1b" is not a digit in base 10)");

@@ -9,7 +9,7 @@
 
 namespace keylink::cli {
 
-Wording wording_for(const Table& table) {
+AnswerFormat answer_format(const Table& table) {
   const std::int32_t kind = table.info().kind;
   if (kind == KEYLINK_INDEX) return {"position", "-1"};
   if (kind == KEYLINK_HASH_SET) return {"present", "false"};
@@ -37,6 +37,7 @@ Answers::Answers(const Table& table, const Items& queries)
   check(keylink_get(table.handle(), &in, nullptr, &out, nullptr));
 }
 
+/// Fetches a multimap's values. On entry `positions_` holds the number that each query has.
 void Answers::retrieve(const Table& table, const keylink_array& queries) {
   std::partial_sum(positions_.begin(), positions_.end(), positions_.begin());
   std::int64_t total = positions_.empty() ? 0 : positions_.back();

@@ -1,4 +1,4 @@
-// What a table says about some queries.
+// Looking queries up in a table of any kind, and formatting the answers.
 #pragma once
 
 #include <cstdint>
@@ -11,19 +11,19 @@
 
 namespace keylink::cli {
 
-struct Wording {
+struct AnswerFormat {
   const char* field;  ///< an answer's name in JSON
-  const char* miss;
+  const char* miss;   ///< the answer for an absent key
 };
 
-Wording wording_for(const Table& table);
+AnswerFormat answer_format(const Table& table);
 
 /// The results of the bulk calls, for any table that holds keys.
 class Answers {
  public:
   Answers(const Table& table, const Items& queries);
 
-  /// As JSON.
+  /// The answer to query `i`, as JSON.
   std::string operator[](std::size_t i) const;
 
  private:

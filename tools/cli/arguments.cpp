@@ -1,19 +1,16 @@
 #include "arguments.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <chrono>
 #include <iostream>
 
-#include "dtype.hpp"
 #include "scan.hpp"
 
 namespace keylink::cli {
 namespace {
 
 bool is_option(const std::string& word) {
-  return word.size() > 1 && word[0] == '-' &&
-         std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+  return word.size() > 1 && word[0] == '-' && !is_digit(word[1]);
 }
 
 std::string long_name(const std::string& name) {
@@ -66,9 +63,8 @@ const std::string& Arguments::required(const std::string& name) const {
 
 std::uint64_t Arguments::number(const std::string& name, std::uint64_t most) const {
   if (!has(name)) return 0;
-  std::string_view digits = required(name);
-  const std::uint64_t value = take_number<std::uint64_t>(digits).value_or(0);
-  if (value == 0 || value > most || !digits.empty()) {
+  const std::uint64_t value = as_number<std::uint64_t>(required(name)).value_or(0);
+  if (value == 0 || value > most) {
     fail<UsageError>(name, " is ", excerpt(required(name)), "; give a whole number from 1 to ",
                      most);
   }
@@ -85,25 +81,6 @@ Device Arguments::device() const {
     fail<UsageError>("--device is ", excerpt(name), "; give cpu, cuda or cuda:N");
   }
   return Device::cuda(*ordinal);
-}
-
-Input Arguments::input(const std::string& path, const std::string& prefix) const {
-  const auto format = choice<FileFormat>(
-      prefix + "format",
-      {{"npy", FileFormat::npy}, {"raw", FileFormat::raw}, {"text", FileFormat::text}},
-      format_of(path));
-  const std::string option = prefix + "dtype";
-  std::optional<keylink_dtype> type;
-  if (has(option)) {
-    type = parse_dtype(required(option));
-    if (!type) {
-      fail<UsageError>(option, " is ", excerpt(required(option)),
-                       "; give a type such as uint64, int32[3], float32 or bytes12");
-    }
-  } else if (format == FileFormat::raw) {
-    fail<UsageError>(path, " is raw binary, so it needs ", option);
-  }
-  return read_input(path, format, type, progress("reading " + path));
 }
 
 Progress Arguments::progress(const std::string& activity) const {

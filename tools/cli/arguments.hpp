@@ -3,7 +3,6 @@
 
 #include <initializer_list>
 #include <map>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,8 +10,8 @@
 #include <keylink/placement.hpp>
 
 #include "errors.hpp"
-#include "input.hpp"
 #include "quote.hpp"
+#include "readers.hpp"
 
 namespace keylink::cli {
 
@@ -38,6 +37,7 @@ class Arguments {
   /// A whole number from 1 to `most`, or 0 if the option is absent.
   std::uint64_t number(const std::string& name, std::uint64_t most) const;
 
+  /// The value paired with the word that the option has, or `fallback` if it is absent.
   template <class T>
   T choice(const std::string& name, std::initializer_list<std::pair<const char*, T>> choices,
            T fallback) const {
@@ -52,8 +52,6 @@ class Arguments {
 
   /// From --device; by default the CPU.
   Device device() const;
-  /// Reads a file as the options `prefix` + "format" and `prefix` + "dtype" say.
-  Input input(const std::string& path, const std::string& prefix) const;
   /// Reports on standard error once the work has lasted a while, unless --quiet.
   Progress progress(const std::string& activity) const;
 

@@ -3,8 +3,9 @@
 #include <optional>
 
 #include "commands.hpp"
+#include "input_options.hpp"
 #include "report.hpp"
-#include "scan.hpp"
+#include "signals.hpp"
 
 namespace keylink::cli {
 namespace {
@@ -26,15 +27,17 @@ keylink_options build_options(const Arguments& arguments) {
   return options;
 }
 
-/// The lines of the two positions that a duplicate's message ends with.
-std::string duplicate_lines(std::string_view message, const Input& keys) {
-  constexpr std::string_view kLead = "positions ";
-  message.remove_prefix(std::min(message.rfind(kLead), message.size()));
-  const auto first = take(message, kLead) ? take_number<std::size_t>(message) : std::nullopt;
-  const auto second = take(message, " and ") ? take_number<std::size_t>(message) : std::nullopt;
-  if (!first || !second) return "";
-  return " (lines " + std::to_string(line_of(keys.file.bytes(), *first)) + " and " +
-         std::to_string(line_of(keys.file.bytes(), *second)) + ")";
+/// Says which lines of a text file hold the keys that the library's last error is about.
+std::string lines_at_fault(const Input& keys) {
+  keylink_error error{};
+  error.size = sizeof error;
+  check(keylink_get_last_error(&error));
+  if (keys.source.format != FileFormat::text || error.positions[0] < 0) return "";
+  const auto line = [&](int i) {
+    return line_of(keys.file.bytes(), error.positions[i], keys.source.options);
+  };
+  if (error.positions[1] < 0) return join(" (line ", line(0), ")");
+  return join(" (lines ", line(0), " and ", line(1), ")");
 }
 
 Table build(const Input& keys, const std::optional<Input>& values, keylink_options options,
@@ -51,8 +54,13 @@ Table build(const Input& keys, const std::optional<Input>& values, keylink_optio
       keylink_build(&key_array, values ? &value_array : nullptr, &options, &table);
   if (status == KEYLINK_OK) return Table(table);
   const std::string message = keylink_last_error();
-  const bool has_lines = status == KEYLINK_DUPLICATE_KEY && keys.format == FileFormat::text;
-  fail(keys.name, ": ", message, has_lines ? duplicate_lines(message, keys) : "");
+  fail(keys.source.name(), ": ", message, lines_at_fault(keys));
+}
+
+void save(const Table& table, const std::string& path, const Options& options) {
+  // Saving is the only step that makes a file, which the library removes if it is cancelled.
+  const DeferredStop deferred;
+  table.save(path, options);
 }
 
 void run(const Arguments& arguments) {
@@ -65,38 +73,40 @@ void run(const Arguments& arguments) {
       fail<UsageError>("the output would replace the input ", path);
     }
   }
-  if (arguments.has("--values-format") || arguments.has("--values-dtype")) {
-    arguments.required("--values");
-  }
+  const bool has_values = arguments.has("--values") || arguments.has("--values-columns");
+  if (!has_values && has_input_options(arguments, kValuePrefix)) arguments.required("--values");
 
-  const Input keys = arguments.input(key_path, "--");
-  std::optional<Input> values;
-  if (arguments.has("--values")) {
-    values = arguments.input(arguments.required("--values"), "--values-");
+  Source key_source = source_of(arguments, key_path, kKeyPrefix);
+  const std::string value_path = arguments.text("--values", key_path);
+  const bool one_file = value_path == key_path && arguments.has("--values-columns");
+  std::optional<Source> value_source;
+  if (has_values) {
+    value_source = source_of(arguments, value_path, kValuePrefix, one_file ? &key_source : nullptr);
   }
+  if (one_file) key_source.options.excluded_columns = value_source->options.columns;
+
+  const Input keys = read_input(key_source);
+  std::optional<Input> values;
+  if (has_values) values = read_input(*value_source, value_path == key_path ? &keys.file : nullptr);
   const Table table = build(keys, values, options, arguments.progress("building"));
-  table.save(output, call_options(arguments, "saving " + output));
+  save(table, output, call_options(arguments, "saving " + output));
   describe(table, output).print(arguments.has("--json"));
 }
 
 }  // namespace
 
 Command build_command() {
-  return {"build",
-          "KEYS -o TABLE",
-          "Build a table from a file of unique keys, and save it.",
-          {{"--output", "TABLE", "where to save it; also -o"},
-           {"--format", "npy|raw|text", "by default from the name: .npy, .bin or .raw, else text"},
-           {"--dtype", "TYPE", "of raw or text keys, such as uint32, int128 or int32[3]"},
-           {"--values", "FILE", "build a map, with one value for each key"},
-           {"--values-format", "npy|raw|text", "as --format"},
-           {"--values-dtype", "TYPE", "as --dtype"},
-           {"--layout", "NAME", "auto (the default), hashed, trie or sorted"},
-           {"--keep-keys", "", "store the keys of a hashed table, for key_at"},
-           {"--assume-present", "", "a smaller table, in which an absent key may seem present"},
-           {"--device", "DEVICE", "build on cpu (the default), cuda or cuda:N"},
-           {"--scratch-bytes", "N", "the most working memory to take"}},
-          run};
+  const std::vector<Option> output{{"--output", "TABLE", "where to save it; also -o"}};
+  const std::vector<Option> values{
+      {"--values", "FILE", "build a map, with one value for each key"}};
+  const std::vector<Option> table{
+      {"--layout", "NAME", "auto (the default), hashed, trie or sorted"},
+      {"--keep-keys", "", "store the keys of a hashed table, for key_at"},
+      {"--assume-present", "", "a smaller table, in which an absent key may seem present"},
+      {"--device", "DEVICE", "build on cpu (the default), cuda or cuda:N"},
+      {"--scratch-bytes", "N", "the most working memory to take"}};
+  return {"build", "KEYS -o TABLE", "Build a table from a file of unique keys, and save it.",
+          output + input_options(kKeyPrefix) + values + input_options(kValuePrefix) + table, run};
 }
 
 }  // namespace keylink::cli

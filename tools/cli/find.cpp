@@ -8,8 +8,9 @@
 #include "answers.hpp"
 #include "commands.hpp"
 #include "dtype.hpp"
-#include "integer.hpp"
+#include "input_options.hpp"
 #include "item.hpp"
+#include "number.hpp"
 #include "scan.hpp"
 
 namespace keylink::cli {
@@ -23,7 +24,10 @@ struct Query {
 
 Query parse_query(std::string_view text, keylink_dtype key_type) {
   if (key_type.lanes == 0 && holds_integers(key_type)) {
-    const Integer value = Integer::parse(trimmed(text));
+    if (text.find(',') != std::string_view::npos) {
+      fail(excerpt(text), " is a row, but the table's keys are single integers");
+    }
+    const Integer value = parse_integer(trimmed(text), {});
     const keylink_dtype type = value.negative ? dtype_of<__int128_t>() : dtype_of<__uint128_t>();
     Query query{value.text(), {type, {}, std::vector<char>(type.bytes)}};
     value.store(query.item.copy.data(), type);
@@ -38,7 +42,7 @@ Query parse_query(std::string_view text, keylink_dtype key_type) {
   Query query{"", {key_type, {}, std::vector<char>(item_bytes(key_type))}};
   bool fits = true;
   for (std::size_t lane = 0; lane < key_type.lanes; ++lane) {
-    const Integer value = Integer::parse(trimmed(take_until(text, ',')));
+    const Integer value = parse_integer(trimmed(take_until(text, ',')), {});
     fits = fits && value.fits(key_type);
     value.store(&query.item.copy[lane * key_type.bytes], key_type);
     query.json.append(lane == 0 ? "[" : ",").append(value.text());
@@ -50,7 +54,7 @@ Query parse_query(std::string_view text, keylink_dtype key_type) {
 
 class Printer {
  public:
-  Printer(const Table& table, bool json) : wording_(wording_for(table)), json_(json) {
+  Printer(const Table& table, bool json) : format_(answer_format(table)), json_(json) {
     if (json) {
       std::cout << R"({"assume_present": )" << std::boolalpha << table.assume_present()
                 << R"(, "results": [)";
@@ -62,30 +66,71 @@ class Printer {
 
   void print(const std::string& key, const std::string& answer) {
     if (json_) {
-      std::cout << (first_ ? "\n" : ",\n") << R"(  {"key": )" << key << ", \"" << wording_.field
+      std::cout << (first_ ? "\n" : ",\n") << R"(  {"key": )" << key << ", \"" << format_.field
                 << "\": " << answer << '}';
     } else {
       std::cout << key << '\t' << answer << '\n';
     }
     first_ = false;
   }
-  const char* miss() const { return wording_.miss; }
+  const char* miss() const { return format_.miss; }
   void finish() const { std::cout << (json_ ? "\n]}\n" : ""); }
 
  private:
-  Wording wording_;
+  AnswerFormat format_;
   bool json_;
   bool first_ = true;
 };
 
+/// Rows of integers in a table's own type, which is the only one that the library takes for rows.
+struct ConvertedRows {
+  Items items;
+  std::vector<bool> fits;  ///< a row that the type cannot hold misses, whatever `items` has for it
+};
+
+ConvertedRows convert_rows(const Items& rows, keylink_dtype type) {
+  ConvertedRows converted{{type, {}, std::vector<char>(rows.count() * item_bytes(type))},
+                          std::vector<bool>(rows.count(), true)};
+  for (std::size_t i = 0; i < rows.count() * type.lanes; ++i) {
+    const Integer value = Integer::load(&rows.bytes()[i * rows.type.bytes], rows.type);
+    if (!value.fits(type)) converted.fits[i / type.lanes] = false;
+    value.store(&converted.items.copy[i * type.bytes], type);
+  }
+  return converted;
+}
+
+Input read_queries(const Arguments& arguments, keylink_dtype key_type) {
+  Source source = source_of(arguments, arguments.required("--queries"), kKeyPrefix);
+  if (source.format != FileFormat::text || key_type.kind == KEYLINK_BYTES)
+    return read_input(source);
+  // Text has no type of its own, so the table says how many columns to expect, and of what.
+  source.options.expected_width = width_of(key_type);
+  if (!source.type && !holds_integers(key_type)) source.type = key_type;
+  Input input = read_input(source);
+  keylink_dtype& type = input.items.type;
+  if (input.items.count() != 0 && width_of(type) != width_of(key_type)) {
+    fail(source.name(), ": the table's keys are ", type_name(key_type), ", but the queries are ",
+         type_name(type), "; --columns chooses the columns to read");
+  }
+  type.lanes = key_type.lanes;
+  return input;
+}
+
 void find_in_file(const Table& table, const Arguments& arguments) {
-  const Input input = arguments.input(arguments.required("--queries"), "--");
+  const keylink_dtype key_type = table.info().key_type;
+  const Input input = read_queries(arguments, key_type);
   const Items& queries = input.items;
-  const Answers answers(table, queries);
+  std::optional<ConvertedRows> rows;
+  if (key_type.lanes != 0 && queries.type.lanes == key_type.lanes && holds_integers(key_type) &&
+      holds_integers(queries.type) && !compatible(queries.type, key_type)) {
+    rows = convert_rows(queries, key_type);
+  }
+  const Answers answers(table, rows ? rows->items : queries);
   const std::size_t bytes = item_bytes(queries.type);
   Printer printer(table, arguments.has("--json"));
   for (std::size_t i = 0; i < queries.count(); ++i) {
-    printer.print(item_json(queries.bytes().substr(i * bytes, bytes), queries.type), answers[i]);
+    printer.print(item_json(queries.bytes().substr(i * bytes, bytes), queries.type),
+                  rows && !rows->fits[i] ? printer.miss() : answers[i]);
   }
   printer.finish();
 }
@@ -109,7 +154,7 @@ void run(const Arguments& arguments) {
   if (operands.empty() || (operands.size() == 1) != from_file) {
     fail<UsageError>("give a table, and then either keys or --queries");
   }
-  if (arguments.has("--format") || arguments.has("--dtype")) arguments.required("--queries");
+  if (has_input_options(arguments, kKeyPrefix)) arguments.required("--queries");
   const Table table = Table::load(operands[0], call_options(arguments, "loading " + operands[0]));
   if (table.info().kind == KEYLINK_DISTINCT_COUNTER) {
     fail(operands[0], " is a DistinctCounter, which holds no keys; info gives its estimate");
@@ -120,14 +165,12 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 Command find_command() {
-  return {"find",
-          "TABLE KEY...",
+  const std::vector<Option> queries{{"--queries", "FILE", "read the keys from a file"}};
+  const std::vector<Option> device{
+      {"--device", "DEVICE", "look up on cpu (the default), cuda or cuda:N"}};
+  return {"find", "TABLE KEY...",
           "Print each key's position (-1 if absent), value (null if absent), values or presence.",
-          {{"--queries", "FILE", "read the keys from a file"},
-           {"--format", "npy|raw|text", "by default from the name: .npy, .bin or .raw, else text"},
-           {"--dtype", "TYPE", "of raw or text queries"},
-           {"--device", "DEVICE", "look up on cpu (the default), cuda or cuda:N"}},
-          run};
+          queries + input_options(kKeyPrefix) + device, run};
 }
 
 }  // namespace keylink::cli

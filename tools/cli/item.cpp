@@ -22,10 +22,10 @@ std::string float_json(const std::string& bytes) {
   return std::isfinite(value) ? text : json_string(text);
 }
 
-/// For a real number or bytes.
+/// Formats a scalar that is not complex.
 std::string scalar_json(std::string bytes, keylink_dtype type) {
-  if (type.big_endian != 0) std::reverse(bytes.begin(), bytes.end());
   if (holds_integers(type)) return Integer::load(bytes.data(), type).text();
+  if (type.big_endian != 0) std::reverse(bytes.begin(), bytes.end());
   if (type.kind == KEYLINK_BOOL) return bytes[0] != 0 ? "true" : "false";
   if (type.kind == KEYLINK_FLOAT && type.bytes == 4) return float_json<float>(bytes);
   if (type.kind == KEYLINK_FLOAT && type.bytes == 8) return float_json<double>(bytes);

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "commands.hpp"
+#include "signals.hpp"
 
 namespace keylink::cli {
 namespace {
@@ -22,7 +23,7 @@ void print_help(const Command& command) {
   std::cout << "usage: keylink " << command.name << ' ' << command.usage << " [OPTIONS]\n\n"
             << command.summary << "\n\n";
   for (const Option& option : command.options) {
-    std::cout << "  " << std::left << std::setw(30) << option.name + " " + option.value
+    std::cout << "  " << std::left << std::setw(31) << option.name + " " + option.value
               << option.help << '\n';
   }
 }
@@ -53,6 +54,7 @@ void dispatch(const std::vector<std::string>& words) {
 }  // namespace keylink::cli
 
 int main(int argc, char** argv) {
+  keylink::cli::stop_on_signals();
   try {
     keylink::cli::dispatch({argv + 1, argv + argc});
     if (!std::cout.flush()) keylink::cli::fail("cannot write to standard output");

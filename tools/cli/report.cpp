@@ -68,22 +68,22 @@ void describe_keyed(Report& report, const Table& table) {
 }  // namespace
 
 void Report::add_text(const std::string& name, const std::string& text) {
-  facts_.push_back({name, text, json_string(text)});
+  fields_.push_back({name, text, json_string(text)});
 }
 
 void Report::add_literal(const std::string& name, const std::string& literal) {
-  facts_.push_back({name, literal, literal});
+  fields_.push_back({name, literal, literal});
 }
 
 void Report::print(bool json) const {
   const char* separator = "{";
-  for (Fact fact : facts_) {
+  for (Field field : fields_) {
     if (json) {
-      std::cout << separator << json_string(fact.name) << ": " << fact.json;
+      std::cout << separator << json_string(field.name) << ": " << field.json;
       separator = ", ";
     } else {
-      std::replace(fact.name.begin(), fact.name.end(), '_', ' ');
-      std::cout << std::left << std::setw(18) << fact.name << fact.text << '\n';
+      std::replace(field.name.begin(), field.name.end(), '_', ' ');
+      std::cout << std::left << std::setw(18) << field.name << field.text << '\n';
     }
   }
   if (json) std::cout << "}\n";

@@ -1,4 +1,4 @@
-// Named facts, printed as lines or as one JSON object.
+// Named fields, printed as lines or as one JSON object.
 #pragma once
 
 #include <string>
@@ -16,10 +16,10 @@ class Report {
   void print(bool json) const;
 
  private:
-  struct Fact {
+  struct Field {
     std::string name, text, json;
   };
-  std::vector<Fact> facts_;
+  std::vector<Field> fields_;
 };
 
 /// What `build` and `info` say about the table saved at `path`.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "errors.hpp"
 #include "scan.hpp"
 
 namespace keylink::cli {
@@ -11,7 +12,9 @@ namespace {
 struct Kind {
   std::uint8_t id;
   std::string_view name;
-  std::uint32_t units;  // that the number in the name counts for each byte; 0 if it has no number
+  /// The number in a name, divided by this, is the size in bytes: 8 for "int32" and 1 for
+  /// "bytes12". It is 0 for a name without a number.
+  std::uint32_t divisor;
 };
 
 constexpr std::array<Kind, 6> kKinds{{{KEYLINK_UINT, "uint", 8},
@@ -24,15 +27,22 @@ constexpr std::array<Kind, 6> kKinds{{{KEYLINK_UINT, "uint", 8},
 std::optional<keylink_dtype> take_scalar(std::string_view& text) {
   for (const Kind& kind : kKinds) {
     if (!take(text, kind.name)) continue;
-    if (kind.units == 0) return keylink_dtype{kind.id, 0, 0, 1};
+    if (kind.divisor == 0) return keylink_dtype{kind.id, 0, 0, 1};
     const auto size = take_number<std::uint32_t>(text);
-    if (!size || *size % kind.units != 0) break;
-    return keylink_dtype{kind.id, 0, 0, *size / kind.units};
+    if (!size || *size % kind.divisor != 0) break;
+    return keylink_dtype{kind.id, 0, 0, *size / kind.divisor};
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+std::uint16_t lanes_for(std::uint64_t columns) {
+  if (columns == 0 || columns > UINT16_MAX) {
+    fail("it has ", columns, " columns; a row has 1 to ", UINT16_MAX);
+  }
+  return static_cast<std::uint16_t>(columns);
+}
 
 bool is_valid(keylink_dtype type) {
   const auto power_of_two = [&](std::uint32_t least, std::uint32_t most) {

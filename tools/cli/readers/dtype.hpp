@@ -1,6 +1,7 @@
 // The names of item types: "uint64", "float32[3]", "bytes12".
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -13,6 +14,12 @@ namespace keylink::cli {
 constexpr bool holds_integers(keylink_dtype type) {
   return type.kind == KEYLINK_INT || type.kind == KEYLINK_UINT;
 }
+
+/// The scalars in an item of the type.
+constexpr std::size_t width_of(keylink_dtype type) { return type.lanes == 0 ? 1 : type.lanes; }
+
+/// The lanes of a row that has this many columns. Throws an `InputError` if no row can.
+std::uint16_t lanes_for(std::uint64_t columns);
 
 /// Whether scalars of the type's kind can have its size.
 bool is_valid(keylink_dtype type);

@@ -2,6 +2,7 @@
 
 #include <sstream>
 #include <stdexcept>
+#include <string>
 
 namespace keylink::cli {
 
@@ -15,12 +16,17 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+template <class... Parts>
+std::string join(const Parts&... parts) {
+  std::ostringstream message;
+  (message << ... << parts);
+  return message.str();
+}
+
 /// Throws an exception whose message is `parts`, joined.
 template <class Exception = InputError, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  std::ostringstream message;
-  (message << ... << parts);
-  throw Exception(message.str());
+  throw Exception(join(parts...));
 }
 
 }  // namespace keylink::cli

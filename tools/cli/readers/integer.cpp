@@ -1,5 +1,7 @@
 #include "integer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "errors.hpp"
@@ -8,6 +10,7 @@
 namespace keylink::cli {
 namespace {
 
+/// Gives 16, which is too large for every base, for a character that is no digit.
 unsigned digit_value(char c) {
   if (c >= '0' && c <= '9') return c - '0';
   if (c >= 'a' && c <= 'f') return c - 'a' + 10;
@@ -15,7 +18,7 @@ unsigned digit_value(char c) {
   return 16;
 }
 
-/// Removes a 0x or 0b.
+/// Removes a leading 0x or 0b, and returns the base of the digits.
 unsigned take_base(std::string_view& digits) {
   const std::string_view prefix = digits.substr(0, 2);
   const bool is_hex = prefix == "0x" || prefix == "0X";
@@ -51,13 +54,17 @@ Integer Integer::parse(std::string_view text) {
 }
 
 Integer Integer::load(const char* from, keylink_dtype type) {
-  const bool negative = type.kind == KEYLINK_INT && (from[type.bytes - 1] & 0x80) != 0;
+  std::array<char, sizeof(__uint128_t)> bytes{};
+  std::memcpy(bytes.data(), from, type.bytes);
+  if (type.big_endian != 0) std::reverse(bytes.begin(), bytes.begin() + type.bytes);
+  const bool negative = type.kind == KEYLINK_INT && (bytes[type.bytes - 1] & 0x80) != 0;
   Integer value{negative ? ~__uint128_t{0} : 0, negative};
-  std::memcpy(&value.bits, from, type.bytes);
+  std::memcpy(&value.bits, bytes.data(), type.bytes);
   return value;
 }
 
 bool Integer::fits(keylink_dtype type) const {
+  // Two shifts, since one by all 128 bits is undefined.
   if (type.kind == KEYLINK_UINT) return !negative && bits >> 1 >> (8 * type.bytes - 1) == 0;
   return (negative ? ~bits : bits) >> (8 * type.bytes - 1) == 0;
 }

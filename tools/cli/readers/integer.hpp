@@ -14,7 +14,7 @@ struct Integer {
 
   /// Reads decimal, 0x or 0b digits after an optional sign. Throws an `InputError` otherwise.
   static Integer parse(std::string_view text);
-  /// Reads a native scalar of an integer type.
+  /// Reads a scalar of an integer type, in that type's byte order.
   static Integer load(const char* from, keylink_dtype type);
 
   /// Whether a scalar of the integer type can hold the value.

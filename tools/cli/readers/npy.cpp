@@ -2,7 +2,6 @@
 // header as a Python dict, and the data.
 #include <array>
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include "dtype.hpp"
@@ -28,7 +27,7 @@ constexpr std::array<std::pair<std::string_view, std::uint8_t>, 7> kKinds{{{"u",
                                                                            {"S", KEYLINK_BYTES},
                                                                            {"V", KEYLINK_BYTES}}};
 
-/// From a string such as "<u8".
+/// The type that a header's `descr`, such as "<u8", describes.
 keylink_dtype type_of(std::string_view descr) {
   std::string_view rest = descr;
   keylink_dtype type{};
@@ -105,7 +104,7 @@ class HeaderParser {
     items_until(")", [&] {
       const auto extent = take_number<std::uint64_t>(text_);
       if (!extent) malformed();
-      take(text_, "L");  // as Python 2 wrote it
+      take(text_, "L");  // Python 2 wrote long integers with this suffix
       extents.push_back(*extent);
     });
     return extents;
@@ -131,6 +130,7 @@ Header take_header(std::string_view& file) {
   return HeaderParser(take_bytes(file, length)).parse();
 }
 
+/// Transposes an array that is in Fortran order.
 std::vector<char> rows_from_columns(std::string_view data, keylink_dtype type) {
   std::vector<char> rows(data.size());
   const std::size_t count = data.size() / item_bytes(type);
@@ -152,13 +152,7 @@ Items read_npy(std::string_view file) {
     fail("it has ", shape.size(), " dimensions; give 1, or 2 for rows");
   }
   keylink_dtype type = *header.type;
-  if (shape.size() == 2) {
-    constexpr auto kMostLanes = std::numeric_limits<std::uint16_t>::max();
-    if (shape[1] == 0 || shape[1] > kMostLanes) {
-      fail("it has ", shape[1], " columns; a row has 1 to ", kMostLanes);
-    }
-    type.lanes = static_cast<std::uint16_t>(shape[1]);
-  }
+  if (shape.size() == 2) type.lanes = lanes_for(shape[1]);
   const __uint128_t promised = __uint128_t{shape[0]} * item_bytes(type);
   if (promised != file.size()) {
     fail(promised > file.size() ? "it is truncated" : "it is too long", ": the header promises ",

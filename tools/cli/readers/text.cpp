@@ -1,97 +1,213 @@
+// Text is read in two passes over a `TextTable`: one to count the rows and infer their type, and
+// one to convert them. That keeps the memory at the size of the result.
 #include <algorithm>
+#include <cstring>
 
+#include "ambiguity.hpp"
+#include "columns.hpp"
 #include "dtype.hpp"
 #include "errors.hpp"
-#include "integer.hpp"
+#include "number.hpp"
+#include "quote.hpp"
 #include "readers.hpp"
-#include "scan.hpp"
+#include "text_table.hpp"
 
 namespace keylink::cli {
 namespace {
 
-/// Calls `visit(text, line)` for each line that is not blank, and adds the line to its errors.
-template <class Visit>
-void for_each_entry(std::string_view file, const Visit& visit) {
-  if (take(file, "\xff\xfe") || take(file, "\xfe\xff")) {
-    fail("line 1: the text is UTF-16; save it as UTF-8");
-  }
-  take(file, "\xef\xbb\xbf");
-  for (std::size_t line = 1; !file.empty(); ++line) {
-    const auto* end =
-        std::find_if(file.begin(), file.end(), [](char c) { return c == '\n' || c == '\r'; });
-    const std::string_view entry = file.substr(0, end - file.begin());
-    file.remove_prefix(entry.size());
-    take(file, "\r");
-    take(file, "\n");
-    try {
-      if (const std::string_view text = trimmed(entry); !text.empty()) visit(text, line);
-    } catch (const InputError& error) {
-      fail("line ", line, ": ", error.what());
+constexpr std::size_t kLinesPerReport = 1 << 16;
+
+/// Finds the type that holds every field that it is shown.
+class TypeInference {
+ public:
+  explicit TypeInference(bool are_values) : are_values_(are_values) {}
+
+  void add(std::string_view field, Notation notation) {
+    if (are_values_ && !is_integer_literal(field)) {
+      if (parse_boolean(field).has_value()) {
+        has_booleans_ = true;
+        return;
+      }
+      if (const auto number = Decimal::parse(field, notation); !number || number->is_float) {
+        has_floats_ = true;  // or damage, which the conversion reports
+        return;
+      }
     }
+    const Integer value = parse_integer(field, notation);
+    has_integers_ = true;
+    negative_ = negative_ || value.negative;
+    fits_int64_ = fits_int64_ && value.fits(dtype_of<std::int64_t>());
+    fits_uint64_ = fits_uint64_ && value.fits(dtype_of<std::uint64_t>());
+  }
+
+  keylink_dtype type() const {
+    if (has_booleans_ && !has_integers_ && !has_floats_) return dtype_of<bool>();
+    if (has_floats_) return dtype_of<double>();
+    if (negative_) return fits_int64_ ? dtype_of<std::int64_t>() : dtype_of<__int128_t>();
+    return fits_uint64_ ? dtype_of<std::uint64_t>() : dtype_of<__uint128_t>();
+  }
+
+ private:
+  bool are_values_;
+  bool has_booleans_ = false;
+  bool has_integers_ = false;
+  bool has_floats_ = false;
+  bool negative_ = false;
+  bool fits_int64_ = true;
+  bool fits_uint64_ = true;
+};
+
+/// Whether a double holds the integer: its odd part must fit in the 53 bits of the significand.
+bool fits_double(Integer value) {
+  __uint128_t odd = value.negative ? -value.bits : value.bits;
+  while (odd >> 53 != 0 && odd % 2 == 0) odd /= 2;
+  return odd >> 53 == 0;
+}
+
+template <class T>
+void store(T value, char* to) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+/// Converts a field to a scalar of the type, which was `inferred` or else given by the user.
+void convert(std::string_view field, Notation notation, keylink_dtype type, bool inferred,
+             char* to) {
+  if (holds_integers(type)) {
+    const Integer value = parse_integer(field, notation);
+    if (!value.fits(type)) {
+      fail(value.text(), " does not fit in ", type_name(type),
+           inferred ? ", which the negative numbers in the file need" : "");
+    }
+    value.store(to, type);
+  } else if (type.kind == KEYLINK_BOOL) {
+    const std::optional<bool> word = parse_boolean(field);
+    if (!word && field != "0" && field != "1") fail(excerpt(field), " is not true, false, 1 or 0");
+    store(word.value_or(field == "1"), to);
+  } else if (type.bytes == sizeof(float)) {
+    store(parse_float<float>(field, notation), to);
+  } else {
+    if (inferred && is_integer_literal(field) && !fits_double(Integer::parse(field))) {
+      fail(field, " would be rounded in float64, which the other numbers in the file need");
+    }
+    store(parse_float<double>(field, notation), to);
   }
 }
 
-/// What a first pass learns.
-struct Survey {
-  std::size_t count = 0;
-  bool negative = false;
-  bool fits_int64 = true;
-  bool fits_uint64 = true;
+void check_text_can_hold(keylink_dtype type) {
+  const bool is_float = type.kind == KEYLINK_FLOAT && (type.bytes == 4 || type.bytes == 8);
+  if (!holds_integers(type) && !is_float && type.kind != KEYLINK_BOOL) {
+    fail("text holds integers, float32, float64 or bool, not ", type_name(type),
+         "; use .npy or raw");
+  }
+}
 
-  void add(Integer value) {
-    ++count;
-    negative = negative || value.negative;
-    fits_int64 = fits_int64 && value.fits(dtype_of<std::int64_t>());
-    fits_uint64 = fits_uint64 && value.fits(dtype_of<std::uint64_t>());
+/// The columns to read. The more the user has said about them, the less is questioned.
+Columns find_columns(const TextTable& table, std::size_t stated_width, bool fractions,
+                     const ReadOptions& options) {
+  if (table.width() == 0) return {};
+  note_numbered_header(table, options);
+  if (!options.columns.empty())
+    return choose_columns(options, 0, table.width(), table.name_lines());
+
+  Columns excluded;
+  if (!options.excluded_columns.empty()) {
+    excluded = parse_columns(options.excluded_columns, table.width(), table.name_lines());
   }
-  keylink_dtype type() const {
-    if (negative) return fits_int64 ? dtype_of<std::int64_t>() : dtype_of<__int128_t>();
-    return fits_uint64 ? dtype_of<std::uint64_t>() : dtype_of<__uint128_t>();
+  std::size_t first = table.margin();
+  while (std::count(excluded.begin(), excluded.end(), first) == 0 &&
+         is_row_index(table, first, options)) {
+    ++first;
   }
-};
+  if (first == 0 && excluded.empty() && stated_width != table.width()) {
+    check_lines_are_rows(table, fractions, options);
+    note_doubtful_rows(table, options);
+  }
+  return choose_columns(options, first, table.width(), table.name_lines());
+}
+
+/// Calls `visit(field)` on the columns of each row, adds the place to its errors, and returns the
+/// number of rows. `pass` is 0 or 1.
+template <class Visit>
+std::size_t for_each_field(const TextTable& table, const Columns& columns, int pass,
+                           const ReadOptions& options, const Visit& visit) {
+  Row row = table.start();
+  const auto size = static_cast<std::int64_t>(row.rest.size());
+  std::size_t count = 0;
+  for (; table.next(row); ++count) {
+    if (count % kLinesPerReport == 0) {
+      options.progress((pass + 1) * size - static_cast<std::int64_t>(row.rest.size()), 2 * size);
+    }
+    for (const std::size_t column : columns) {
+      try {
+        visit(row.fields[column], row);
+      } catch (const InputError& error) {
+        const std::string& prefix = options.option_prefix;
+        std::string remedy;
+        if (count == 0 && options.header_line == 0 && table.header().empty() && table.width() > 1) {
+          remedy = join("; if this line is a header, give ", prefix, "header ", row.number);
+        }
+        if (count == 0 && options.columns.empty() && table.width() > 1) {
+          remedy += join("; ", prefix, "columns chooses the columns to read");
+        }
+        fail("line ", row.number, table.width() > 1 ? join(", column ", column + 1) : "", ": ",
+             error.what(), remedy);
+      }
+    }
+  }
+  return count;
+}
 
 }  // namespace
 
 Items read_text(std::string_view file, std::optional<keylink_dtype> type,
-                const Progress& progress) {
-  if (type && (!holds_integers(*type) || type->lanes != 0)) {
-    fail("text has one integer a line, so it cannot hold ", type_name(*type), "; use .npy or raw");
+                const ReadOptions& options) {
+  if (type) check_text_can_hold(*type);
+  const TextTable table(file, options);
+  if (const std::string skipped = table.skipped(); !skipped.empty()) options.note(skipped);
+  const bool fractions = type ? type->kind == KEYLINK_FLOAT : options.are_values;
+  const std::size_t stated_lanes = type ? type->lanes : 0;
+  const Columns columns = find_columns(
+      table, stated_lanes != 0 ? stated_lanes : options.expected_width, fractions, options);
+  if (stated_lanes != 0 && !columns.empty() && stated_lanes != columns.size()) {
+    fail(type_name(*type), " needs ", stated_lanes, " columns, not ", columns.size());
   }
-  const auto report = [&](int pass, std::string_view entry, std::size_t index) {
-    const auto size = static_cast<std::int64_t>(file.size());
-    if (progress && index % (1 << 20) == 0) {
-      progress(pass * size + (entry.data() - file.data()), 2 * size);
-    }
-  };
-  Survey survey;
-  for_each_entry(file, [&](std::string_view entry, std::size_t /*line*/) {
-    report(0, entry, survey.count);
-    survey.add(Integer::parse(entry));
-  });
+  const Notation notation = find_notation(table, columns, fractions, options);
 
-  Items items{type.value_or(survey.type()), {}, {}};
-  items.copy.resize(survey.count * items.type.bytes);
-  std::size_t index = 0;
-  for_each_entry(file, [&](std::string_view entry, std::size_t /*line*/) {
-    report(1, entry, index);
-    const Integer value = Integer::parse(entry);
-    if (!value.fits(items.type)) {
-      fail(value.text(), " does not fit in ", type_name(items.type),
-           type ? "" : ", which the negative numbers in the file need");
+  TypeInference inference(options.are_values);
+  const std::size_t count =
+      for_each_field(table, columns, 0, options, [&](std::string_view field, const Row&) {
+        if (!type) inference.add(field, notation);
+      });
+
+  Items items{type.value_or(inference.type()), {}, {}};
+  keylink_dtype scalar = items.type;
+  scalar.lanes = 0;
+  if (columns.size() > 1) items.type.lanes = lanes_for(columns.size());
+  items.copy.resize(count * item_bytes(items.type));
+  std::size_t at = 0;
+  // Only a file with a plus in it can hold a rounded number, and one note is enough.
+  bool check_rounding =
+      holds_integers(scalar) && table.start().rest.find('+') != std::string_view::npos;
+  for_each_field(table, columns, 1, options, [&](std::string_view field, const Row& row) {
+    if (at == items.copy.size()) fail("the file changed while it was read");
+    convert(field, notation, scalar, !type, &items.copy[at]);
+    at += scalar.bytes;
+    if (check_rounding && field.find('+', 1) != std::string_view::npos &&
+        Decimal::parse(field, notation).value_or(Decimal{}).may_be_rounded()) {
+      options.note(join("line ", row.number, ": ", excerpt(field), " was read as ",
+                        parse_integer(field, notation).text(),
+                        ", but may have been rounded when it was written"));
+      check_rounding = false;
     }
-    if (index == survey.count) fail("the file changed while it was read");
-    value.store(&items.copy[index++ * items.type.bytes], items.type);
   });
   return items;
 }
 
-std::size_t line_of(std::string_view file, std::size_t position) {
-  std::size_t index = 0;
-  std::size_t found = 0;
-  for_each_entry(file, [&](std::string_view /*entry*/, std::size_t line) {
-    if (index++ == position) found = line;
-  });
-  return found;
+std::size_t line_of(std::string_view file, std::size_t position, const ReadOptions& options) {
+  const TextTable table(file, options);
+  Row row = table.start();
+  for (std::size_t count = 0; count <= position && table.next(row);) ++count;
+  return row.number;
 }
 
 }  // namespace keylink::cli
