@@ -100,6 +100,7 @@ TEST_F(KeyFiles, HeadersAreSkippedAndReported) {
     expect_in(reads(top + "255\n7\n1000\n", {"--quiet"}), "as a header");
   }
   expect_in(reads(utf16(u"clé\r\n255\r\n7\r\n1000\r\n")), "as a header");
+  reads("sep=,\n255\n7\n1000\n", {"--header", "1"});
   EXPECT_EQ(reads("2024 run\n1st\n255\n7\n1000\n", {"--header", "2"}), "");
   expect_in(reads("Basis\n\"\"\nkey\n255\n7\n1000\n"), "as a header");
   expect_keys({});

@@ -62,18 +62,6 @@ std::size_t closing_quote(std::string_view text) {
 
 }  // namespace
 
-bool Line::advance() {
-  if (rest.empty()) return false;
-  const auto* end =
-      std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
-  text = rest.substr(0, end - rest.begin());
-  rest.remove_prefix(text.size());
-  take(rest, "\r");
-  take(rest, "\n");
-  ++number;
-  return true;
-}
-
 bool is_empty_row(std::string_view line) {
   line = unpadded(line);
   // A lone "" is no empty row: it is how pandas writes a missing number in a single column.

@@ -1,8 +1,11 @@
 // Cutting text into lines, and a line into fields.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
+
+#include "scan.hpp"
 
 namespace keylink::cli {
 
@@ -15,7 +18,17 @@ struct Line {
   std::size_t number = 0;   ///< counted from 1
 
   /// Moves to the next line, if there is one. A line ends with LF, CR LF or CR.
-  bool advance();
+  bool advance() {
+    if (rest.empty()) return false;
+    const auto* end =
+        std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
+    text = rest.substr(0, end - rest.begin());
+    rest.remove_prefix(text.size());
+    take(rest, "\r");
+    take(rest, "\n");
+    ++number;
+    return true;
+  }
 };
 
 /// Whether the line is blank, or has only separators and empty quotes, as a spreadsheet's empty

@@ -63,12 +63,6 @@ Integer Integer::load(const char* from, keylink_dtype type) {
   return value;
 }
 
-bool Integer::fits(keylink_dtype type) const {
-  // Two shifts, since one by all 128 bits is undefined.
-  if (type.kind == KEYLINK_UINT) return !negative && bits >> 1 >> (8 * type.bytes - 1) == 0;
-  return (negative ? ~bits : bits) >> (8 * type.bytes - 1) == 0;
-}
-
 void Integer::store(char* to, keylink_dtype type) const { std::memcpy(to, &bits, type.bytes); }
 
 std::string Integer::text() const {

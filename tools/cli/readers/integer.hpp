@@ -18,7 +18,11 @@ struct Integer {
   static Integer load(const char* from, keylink_dtype type);
 
   /// Whether a scalar of the integer type can hold the value.
-  bool fits(keylink_dtype type) const;
+  bool fits(keylink_dtype type) const {
+    // Two shifts, since one by all 128 bits is undefined.
+    if (type.kind == KEYLINK_UINT) return !negative && bits >> 1 >> (8 * type.bytes - 1) == 0;
+    return (negative ? ~bits : bits) >> (8 * type.bytes - 1) == 0;
+  }
   void store(char* to, keylink_dtype type) const;
   std::string text() const;
 };

@@ -15,15 +15,16 @@ namespace {
 /// A file that has more lines than this above its first number is not taken for a table of numbers.
 constexpr std::size_t kMostTitleLines = 10;
 
-/// Moves to the next line that is neither empty nor a comment.
-bool next_content(Line& line) {
+/// Moves to the next line that is neither empty nor a comment, and returns it trimmed. At the end
+/// of the file it returns nothing.
+inline std::string_view next_content(Line& line) {
   while (line.advance()) {
     const std::string_view text = trimmed(line.text);
     if (text.empty()) continue;
-    if (is_digit(text[0]) || text[0] == '-') return true;  // the usual line, decided quickly
-    if (!is_empty_row(text) && !is_comment(text)) return true;
+    if (is_digit(text[0]) || text[0] == '-') return text;  // the usual line, decided quickly
+    if (!is_empty_row(text) && !is_comment(text)) return text;
   }
-  return false;
+  return {};
 }
 
 /// Whether the text has only letters, digits and minus signs. It has no branches, to be vectorised.
@@ -70,7 +71,7 @@ TextTable::TextTable(std::string_view file, const ReadOptions& options)
   }
 
   std::vector<Line> lines;
-  for (Line line = start_; lines.size() <= kMostTitleLines && next_content(line);) {
+  for (Line line = start_; lines.size() <= kMostTitleLines && !next_content(line).empty();) {
     lines.push_back(line);
   }
   const std::size_t first = find_first_row(lines);
@@ -84,7 +85,8 @@ TextTable::TextTable(std::string_view file, const ReadOptions& options)
   first_row_ = {lines[first], fields_of(lines[first].text, separator_)};
   const Fields& fields = first_row_.fields;
   width_ = std::max<std::size_t>(filled_width(fields), 1);
-  if (first != 0 || options.header_line != 0) read_header(skipped_.back(), fields);
+  const bool has_header = first != 0 || (options.header_line != 0 && !skipped_.empty());
+  if (has_header) read_header(skipped_.back(), fields);
   while (margin_ + 1 < width_ && fields[margin_].empty() &&
          (!has_names_ || header_[margin_].empty())) {
     ++margin_;
@@ -93,14 +95,20 @@ TextTable::TextTable(std::string_view file, const ReadOptions& options)
 }
 
 bool TextTable::next(Row& row) const {
-  if (!next_content(row)) return false;
-  Fields& fields = row.fields;
+  const std::string_view text = next_content(row);
+  if (text.empty()) return false;
   // Most files have one bare integer a line, which is too simple to be worth splitting.
-  if (const std::string_view text = trimmed(row.text); width_ == 1 && is_bare_word(text)) {
-    fields.resize(1);
-    fields[0] = text;
-    return true;
+  if (width_ == 1 && is_bare_word(text)) {
+    row.fields.resize(1);
+    row.fields[0] = text;
+  } else {
+    split_row(row);
   }
+  return true;
+}
+
+void TextTable::split_row(Row& row) const {
+  Fields& fields = row.fields;
   const char separator =
       separator_ != 0 ? separator_ : separator_of(row.text, options_.decimal_mark);
   if (!split(row.text, separator != 0 ? separator : kOneField, fields)) {
@@ -124,7 +132,6 @@ bool TextTable::next(Row& row) const {
     if (fields[column].empty()) continue;
     fail("line ", first_row_.number, ", column ", column + 1, ": a number is missing");
   }
-  return true;
 }
 
 std::string TextTable::skipped() const {
@@ -166,7 +173,8 @@ void TextTable::take_directives() {
   if (equal_ignoring_case(text.substr(0, 4), "sep=") && text.size() > 4) {  // Excel's convention
     if (separator_ == 0) separator_ = text[4];
     start_ = line;
-  } else if (take(text, "%%MatrixMarket") && options_.header_line == 0 && next_content(line)) {
+  } else if (take(text, "%%MatrixMarket") && options_.header_line == 0 &&
+             !next_content(line).empty()) {
     skipped_.push_back(line);  // the matrix's size, which looks like one of its entries
     start_ = line;
   }

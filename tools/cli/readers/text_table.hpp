@@ -59,6 +59,7 @@ class TextTable {
   void take_shape_from(const Line& header);
   void read_header(const Line& header, const Fields& first_row);
   void collect_names(Line line);
+  void split_row(Row& row) const;
 
   const ReadOptions& options_;
   std::string decoded_;  // the UTF-8 of a file in UTF-16
