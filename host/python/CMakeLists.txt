@@ -1,4 +1,6 @@
-add_library(keylink_scalar MODULE scalar_lookups.cpp)
+# The Python package's own native code: the lookups that Numba calls on the CPU, and the callbacks.
+add_library(keylink_scalar MODULE scalar_lookups.cpp callbacks.cpp)
+target_include_directories(keylink_scalar PRIVATE ../include)
 target_link_libraries(keylink_scalar PRIVATE keylink::device)
 target_compile_options(keylink_scalar PRIVATE -fno-strict-aliasing)
 
