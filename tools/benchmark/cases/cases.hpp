@@ -4,6 +4,8 @@
 #include <functional>
 #include <string>
 
+#include <keylink/placement.hpp>
+
 #include "harness/gpu.hpp"
 #include "harness/report.hpp"
 #include "key_sets/keys.hpp"
@@ -61,6 +63,18 @@ template <class Key>
 void high_load_case(Result& result, u64 count);
 void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_to_cuco);
 void counter_case(Result& result, u64 count, const Goal& to_read);
+
+// ---- Bulk calls, on either device ----
+
+/// Every kind of table, with as many keys as the sector has.
+void bulk_case(Result& result, keylink::Device device, Sector sector);
+/// An empty map that may grow takes keys in the order of another map's slots.
+void slot_order_case(Result& result, keylink::Device device, u64 count, const Goal& to_random);
+/// An empty map that may grow takes one batch: `count` repeats of a few keys, then `count` new
+/// keys.
+void repeats_first_case(Result& result, keylink::Device device, u64 count, const Goal& to_shuffled);
+/// A CPU map of `count` keys, which is near its capacity, takes batches of 1,000.
+void small_batches_case(Result& result, u64 count, const Goal& batch_ms);
 
 /// Reports the hit rate under the automatic strides, and then climbs to faster ones nearby.
 void sweep_strides(const Basis& basis, const std::function<void(const Result&)>& report);

@@ -8,6 +8,7 @@ namespace bench {
 namespace {
 
 constexpr double kMegabyte = 1e6;
+constexpr u64 kTenMillion = 10'000'000;
 constexpr u64 kHundredMillion = 100'000'000;
 constexpr u64 kBillion = 1'000'000'000;
 constexpr u64 kFourBillion = 4'000'000'000;
@@ -107,6 +108,18 @@ void add_mutable(std::vector<Case>& cases) {
       {family + "-load90", [](Result& out) { high_load_case<Key>(out, kHundredMillion); }});
 }
 
+void add_bulk_calls(std::vector<Case>& cases, bool on_gpu) {
+  const std::string prefix = on_gpu ? "gpu-" : "cpu-";
+  const keylink::Device device = on_gpu ? keylink::Device::cuda() : keylink::Device::cpu();
+  const auto add = [&](const char* name, const std::function<void(Result&)>& run) {
+    cases.push_back({prefix + name, run, on_gpu});
+  };
+  add("bulk", [=](Result& out) { bulk_case(out, device, spin(on_gpu ? 28 : 26)); });
+  add("slot-order", [=](Result& out) { slot_order_case(out, device, kTenMillion, at_least(0.5)); });
+  add("repeats-first",
+      [=](Result& out) { repeats_first_case(out, device, kTenMillion, at_least(0.67, 0.9)); });
+}
+
 }  // namespace
 
 std::vector<Case> all_cases() {
@@ -144,6 +157,11 @@ std::vector<Case> all_cases() {
   }
   cases.push_back(
       {"counter-1e9", [](Result& out) { counter_case(out, kBillion, at_least(0.85)); }});
+
+  add_bulk_calls(cases, true);
+  add_bulk_calls(cases, false);
+  cases.push_back({"cpu-small-batches",
+                   [](Result& out) { small_batches_case(out, kTenMillion, at_most(1)); }, false});
 
   constexpr u64 kPastInt32 = (u64{1} << 31) + 1;
   constexpr u64 kPastUint32 = (u64{1} << 32) + 1;
