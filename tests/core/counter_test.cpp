@@ -74,5 +74,22 @@ TEST_P(Counter, RefusesBadInputAndChangesNothing) {
   EXPECT_EQ(counter.estimate(), 0);
 }
 
+TEST(CounterBias, IsAbsentWithFewRegistersAtEverySize) {
+  constexpr int kRuns = 10'000;
+  for (const int precision : {4, 5}) {
+    for (const std::size_t count : {4, 30, 500}) {
+      DistinctCounter<> counter(precision);
+      double sum = 0;
+      for (int run = 0; run < kRuns; ++run) {
+        counter.clear();
+        counter.add(shuffled(count, run * count));
+        sum += counter.estimate();
+      }
+      // The mean's standard error is under 0.3%.
+      EXPECT_NEAR(sum / kRuns / double(count), 1, 0.01) << precision << ", " << count;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace keylink::test
