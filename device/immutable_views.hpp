@@ -75,15 +75,23 @@ struct IndexView : device::KeyedView<Key, Hash, Equal> {
   /// The key's position in the array that the index was built from, or -1.
   template <class Query = Key>
   KEYLINK_FN device::i64 find(const Query& query) const {
-    return this->match(query).position();
+    return position_match(query).position();
   }
 
   /// Traps on a miss.
   template <class Query = Key>
   KEYLINK_FN device::i64 operator[](const Query& query) const {
-    const device::Match match = this->match(query);
+    const device::Match match = position_match(query);
     if (!match.found) device::trap();
     return device::i64(match.payload);
+  }
+
+ private:
+  template <class Query>
+  KEYLINK_FN device::Match position_match(const Query& query) const {
+    const device::Match match = this->match(query);
+    device::require_index(this->raw);
+    return match;
   }
 };
 

@@ -53,6 +53,11 @@ KEYLINK_FN Match lookup(const keylink_view& view, Integer query) {
              : lookup_narrow(view, query, table.has(kSignedKeys));
 }
 
+/// Traps on a map, whose matches may carry values in place of positions.
+KEYLINK_FN void require_index(const keylink_view& view) {
+  if (read_view<Common>(view).value_bytes != 0) trap();
+}
+
 /// The integer key at `position`, as a `Word`. Traps if the position is out of range, if the keys
 /// are wider than `Word`, or if the table is hashed and did not keep its keys.
 template <class Word>

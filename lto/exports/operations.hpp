@@ -41,9 +41,8 @@ KEYLINK_FN Integer join(u64 low, High high) {
   return Integer::from_word(u128{low, u64(high)}, device::kIsSigned<High>);
 }
 
-/// Traps on a map, whose matches may carry values in place of positions.
 KEYLINK_FN i64 position(const keylink_view& view, Match match) {
-  if (device::read_view<Common>(view).value_bytes != 0) device::trap();
+  device::require_index(view);
   return match.position();
 }
 
