@@ -103,6 +103,7 @@ void copy_items(Context& context, const Items& from, const Items& to) {
   }
   const u64 window = window_for(context, from.bytes);
   for (u64 first = 0; first < from.count; first += window) {
+    context.check_interrupt();
     const LocalItems packed(source, from.slice(first, window), true);
     const Items& part = packed.items();
     const Items target = to.slice(first, window);
@@ -120,6 +121,34 @@ void gather_items(const Context& context, const Items& from, const u64* order, c
   for_each(context, to.count, [=] KEYLINK_LAMBDA(u64 j) {
     to.set_bytes(j, 0, from.at(order[j]), from.bytes, from.alignment);
   });
+}
+
+bool may_overwrite(const Items& output, const Items& input, bool item_by_item) {
+  if (output.count == 0 || input.count == 0) return false;
+  const auto begin = [](const Items& items) {
+    return reinterpret_cast<u64>(items.at(items.stride < 0 ? items.count - 1 : 0));
+  };
+  const auto end = [](const Items& items) {
+    return reinterpret_cast<u64>(items.at(items.stride < 0 ? 0 : items.count - 1)) + items.bytes;
+  };
+  if (output.device != input.device || end(output) <= begin(input) || end(input) <= begin(output))
+    return false;
+  if (output.stride != input.stride || input.stride == 0) return true;
+  // Arrays of one stride may interleave, as the columns of a matrix do.
+  const i64 period = std::abs(input.stride);
+  const i64 distance = output.data - input.data;
+  const i64 offset = (distance % period + period) % period;
+  if (offset + output.bytes > period || input.bytes > period) return true;
+  const bool in_place = item_by_item && distance == offset && output.bytes <= sizeof(u128);
+  return offset < input.bytes && !in_place;
+}
+
+Buffer<char> move_to_scratch(Context& context, Items& items) {
+  auto copy = context.scratch<char>(items.count * items.bytes);
+  const Items packed(copy.get(), items.count, native(items.type), context.device());
+  copy_items(context, items, packed);
+  items = packed;
+  return copy;
 }
 
 LocalItems::LocalItems(Context& context, const Items& items, bool must_be_packed) : items_(items) {

@@ -112,6 +112,13 @@ void copy_items(Context& context, const Items& from, const Items& to);
 /// Queues to[j] = from[order[j]]. All are on the context's device.
 void gather_items(const Context& context, const Items& from, const u64* order, const Items& to);
 
+/// Whether writing `output` may change an item of `input` that has yet to be read. With
+/// `item_by_item`, output i is written only after input i is read, so those two may share memory.
+bool may_overwrite(const Items& output, const Items& input, bool item_by_item);
+
+/// Copies `items` to packed scratch on the context's device, and points them at the copy.
+[[nodiscard]] Buffer<char> move_to_scratch(Context& context, Items& items);
+
 /// Items that the context's device can read: the originals where it can, else a packed copy.
 class LocalItems {
  public:

@@ -36,6 +36,10 @@ Context context_on_device_of(const keylink_table& table, const keylink_options* 
 
 }  // namespace
 
+void keylink_set_interrupt(int32_t (*interrupted)(void* context), void* context) {
+  set_interrupt(interrupted, context);
+}
+
 keylink_status keylink_gpu_count(int32_t* count) {
   return guard([&] { required(count, "count") = count_gpus(); });
 }
@@ -114,8 +118,13 @@ keylink_status keylink_get_view(const keylink_table* table, keylink_view* view) 
 
 keylink_status keylink_find(const keylink_table* table, const keylink_array* queries,
                             const keylink_array* positions, void* stream) {
+  return keylink_find_offset(table, queries, 0, positions, stream);
+}
+
+keylink_status keylink_find_offset(const keylink_table* table, const keylink_array* queries,
+                                   int64_t offset, const keylink_array* positions, void* stream) {
   return look_up(table, queries, "the queries", positions,
-                 [&](const auto&... arguments) { find(arguments..., stream); });
+                 [&](const auto&... arguments) { find(arguments..., offset, stream); });
 }
 
 keylink_status keylink_contains(const keylink_table* table, const keylink_array* queries,
@@ -163,7 +172,7 @@ keylink_status keylink_save(const keylink_table* table, const char* path,
     Context context = context_on_device_of(required(table, "the table"), options);
     ReplacementFile file(&required(path, "the path"));
     save(context, *table, [&](const void* data, u64 bytes) { file.write(data, bytes); });
-    file.commit();
+    file.commit([&] { context.poll(); });
   });
 }
 
@@ -219,10 +228,20 @@ keylink_status keylink_borrow(const void* block, size_t bytes, const keylink_opt
 
 keylink_status keylink_disown(keylink_table* table) {
   return guard([&] {
-    if (required(table, "the table").allocator().allocate == nullptr) {
+    if (!required(table, "the table").owned ||
+        table->owned.get_deleter().allocator.allocate == nullptr) {
       fail(KEYLINK_INVALID_ARGUMENT, "the table's block did not come from a caller's allocator");
     }
     static_cast<void>(table->owned.release());
+    table->allocator = {};
+  });
+}
+
+keylink_status keylink_set_allocator(keylink_table* table, const keylink_allocator* allocator) {
+  return guard([&] {
+    const keylink_allocator chosen = allocator != nullptr ? *allocator : keylink_allocator{};
+    check_allocator(chosen);
+    required(table, "the table").allocator = chosen;
   });
 }
 
@@ -244,13 +263,15 @@ void keylink_free(void* pointer, keylink_device device) {
 keylink_status keylink_copy_array(const keylink_array* from, const keylink_array* to,
                                   void* stream) {
   return guard([&] {
-    const Items source = read_input(from, "the items to copy");
+    Items source = read_input(from, "the items to copy");
     const Items target = read_output(to, source.count, "the copies");
     if (!keylink::compatible(source.type, target.type)) {
       fail(KEYLINK_TYPE_ERROR, "cannot copy ", keylink::type_name(source.type), " to ",
            keylink::type_name(target.type));
     }
     Context context(source.device.is_cuda() ? source.device : target.device, stream);
+    Buffer<char> source_copy;
+    if (may_overwrite(target, source, false)) source_copy = move_to_scratch(context, source);
     copy_items(context, source, target);
     context.wait();
   });

@@ -108,6 +108,7 @@ void add_to_counter(Context& context, const keylink_table& table, const Items& k
   const bool copies = LocalItems::needs_copy(context, keys);
   const u64 window = copies ? window_for(context, keys.bytes) : kMaxKeys;
   for (u64 first = 0; first < keys.count; first += window) {
+    context.check_interrupt();
     const LocalItems local(context, keys.slice(first, window));
     const Items& part = local.items();
     if (!is_integer(part.type) || part.bytes != 8 || part.alignment != 8 || !part.packed()) {

@@ -58,7 +58,8 @@ void check_keys(const Items& keys, const keylink_options& options) {
 }
 
 keylink_table build(Context& context, const Items& keys, const Items& values) {
-  keylink_table table = choose_and_build(context, keys, values);
+  keylink_table table =
+      context.with_available_scratch([&] { return choose_and_build(context, keys, values); });
   context.report(keys.count, keys.count);
   return table;
 }

@@ -11,9 +11,10 @@ template <class Matcher>
 struct WritePosition {
   Matcher match;
   Items out;
+  u64 offset;
   KEYLINK_FN void operator()(u64 i) const {
     const device::Match found = match(i);
-    out.set_bits(i, out.bytes == 1 ? u64{found.found} : u64(found.position()));
+    out.set_bits(i, out.bytes == 1 ? u64{found.found} : u64(found.position()) + offset);
   }
 };
 
@@ -65,9 +66,9 @@ struct CopyStoredKey {
 };
 
 void write_positions(const keylink_table& table, const Items& queries, const Items& outputs,
-                     void* stream) {
-  look_up(table, queries, outputs, stream, [](Context& context, auto match, const Items& out) {
-    for_each(context, out.count, WritePosition<decltype(match)>{match, out});
+                     i64 offset, void* stream) {
+  look_up(table, queries, outputs, stream, [=](Context& context, auto match, const Items& out) {
+    for_each(context, out.count, WritePosition<decltype(match)>{match, out, u64(offset)});
   });
 }
 
@@ -99,11 +100,14 @@ bool has_keys(const device::Common& table) {
   return table.keys != 0 || layout_of(table) != KEYLINK_LAYOUT_HASHED;
 }
 
-void find(const keylink_table& table, const Items& queries, const Items& positions, void* stream) {
+void find(const keylink_table& table, const Items& queries, const Items& positions, i64 offset,
+          void* stream) {
   if (table.header.kind != KEYLINK_INDEX) fail_on_kind(table, "an Index");
   check_query_type(table, queries.type);
-  check_position_type(positions.type, table.header.common().count, "the positions");
-  write_positions(table, queries, positions, stream);
+  if (offset < 0)
+    fail(KEYLINK_INVALID_ARGUMENT, "the offset is ", offset, "; it cannot be negative");
+  check_position_type(positions.type, table.header.common().count + u64(offset), "the positions");
+  write_positions(table, queries, positions, offset, stream);
 }
 
 void contains(const keylink_table& table, const Items& queries, const Items& found, void* stream) {
@@ -115,7 +119,7 @@ void contains(const keylink_table& table, const Items& queries, const Items& fou
   }
   check_query_type(table, queries.type);
   check_flag_type(found.type, "the results");
-  write_positions(table, queries, found, stream);
+  write_positions(table, queries, found, 0, stream);
 }
 
 void get(const keylink_table& table, const Items& queries, const void* fallback,

@@ -6,7 +6,9 @@
 
 namespace keylink::host {
 
-void find(const keylink_table& table, const Items& queries, const Items& positions, void* stream);
+/// Adds `offset` to each position, and to a miss's -1.
+void find(const keylink_table& table, const Items& queries, const Items& positions, i64 offset,
+          void* stream);
 void contains(const keylink_table& table, const Items& queries, const Items& found, void* stream);
 /// `fallback` is one value in host memory, or null for zeros.
 void get(const keylink_table& table, const Items& queries, const void* fallback,

@@ -26,40 +26,67 @@ class PieceSink final : public ChunkSink {
   void add(Context& context, const Items& chunk) override {
     const ArrayKeys<Word> keys(chunk, flip_);
     for (u64 taken = 0; taken < chunk.count;) {
-      const u64 length = Reducer<Word>::piece_after(context, flushed_);
-      if (piece_.size() < length) {
-        piece_ = {};
-        piece_ = context.scratch<Word>(length);
-      }
-      const u64 count = std::min(length - filled_, chunk.count - taken);
-      keys.read(context, taken, count, piece_.get() + filled_);
-      taken += count;
-      filled_ += count;
-      if (filled_ == length) flush(context, kMaxKeys);
-      context.report(flushed_ + filled_, 0);
+      context.with_available_scratch([&] {
+        if (flushed_ != 0 || filled_ >= buffer_target(context)) flush(context, kMaxKeys);
+        const u64 count = std::min(buffer_target(context) - filled_, chunk.count - taken);
+        reserve(context, filled_ + count);
+        keys.read(context, taken, count, buffer_.get() + filled_);
+        taken += count;
+        filled_ += count;
+      });
+      context.report(passed_on_ + filled_ - flushed_, 0);
     }
     context.wait();
   }
 
   keylink_table finish(Context& context, keylink_dtype key_type) override {
-    flush(context, flushed_ + filled_);
-    piece_ = {};
-    if (staged_) return finish_ordered<Word>(context, *staged_, nullptr, key_type, flip_, {});
-    stop_reducing(context);
-    return finish_ordered(context, diagram_, &diagram_, key_type, flip_, {});
+    const u64 count = passed_on_ + filled_ - flushed_;
+    context.with_available_scratch([&] { flush(context, count); });
+    buffer_ = {};
+    return context.with_available_scratch([&] {
+      if (staged_) return finish_ordered<Word>(context, *staged_, nullptr, key_type, flip_, {});
+      if (reducer_) stop_reducing(context);
+      return finish_ordered(context, diagram_, &diagram_, key_type, flip_, {});
+    });
   }
 
  private:
-  void flush(Context& context, u64 most_keys) {
-    if (!staged_ && !reduce(context, most_keys)) staged_.emplace(diagram_);
-    if (staged_ && filled_ != 0) staged_->append(context, piece_.get(), filled_);
-    flushed_ += std::exchange(filled_, 0);
+  /// The keys to collect before a flush. A reducer that does not know how many keys will come takes
+  /// hundreds of megabytes, so the first flush waits for two pieces, which few small builds reach.
+  u64 buffer_target(const Context& context) const {
+    const u64 piece = Reducer<Word>::piece_after(context, passed_on_);
+    return passed_on_ != 0 ? piece : piece + Reducer<Word>::piece_after(context, piece);
   }
 
-  bool reduce(Context& context, u64 most_keys) {
+  void reserve(Context& context, u64 count) {
+    if (buffer_.size() >= count) return;
+    const u64 size = std::min(std::max(count, 4 * buffer_.size()), buffer_target(context));
+    if (filled_ == 0) buffer_ = {};
+    auto larger = context.scratch<Word>(size);
+    context.copy(larger.get(), context.device(), buffer_.get(), context.device(),
+                 filled_ * sizeof(Word));
+    buffer_ = std::move(larger);
+  }
+
+  /// Passes the buffer on a piece at a time. After a failure, the next call resumes.
+  void flush(Context& context, u64 most_keys) {
+    do {
+      const Word* piece = buffer_.get() + flushed_;
+      const u64 length =
+          std::min(Reducer<Word>::piece_after(context, passed_on_), filled_ - flushed_);
+      if (!staged_ && !reduce(context, piece, length, most_keys)) staged_.emplace(diagram_);
+      if (staged_ && length != 0) staged_->append(context, piece, length);
+      flushed_ += length;
+      passed_on_ += length;
+    } while (flushed_ < filled_);
+    filled_ = flushed_ = 0;
+  }
+
+  bool reduce(Context& context, const Word* piece, u64 length, u64 most_keys) {
     if (context.options().layout == KEYLINK_LAYOUT_SORTED) return false;
-    if (!reducer_) reducer_.emplace(context, most_keys);
-    if (filled_ == 0 || reducer_->add(context, piece_.get(), filled_)) return true;
+    // A first piece that is tried again gets a new reducer, within the lower scratch limit.
+    if (passed_on_ == 0) reducer_.emplace(context, most_keys);
+    if (length == 0 || reducer_->add(context, piece, length)) return true;
     stop_reducing(context);
     return false;
   }
@@ -70,9 +97,10 @@ class PieceSink final : public ChunkSink {
   }
 
   u128 flip_;
-  Buffer<Word> piece_;
-  u64 filled_ = 0;
-  u64 flushed_ = 0;
+  Buffer<Word> buffer_;
+  u64 filled_ = 0;     // keys in the buffer
+  u64 flushed_ = 0;    // of those, the ones that a flush has passed on
+  u64 passed_on_ = 0;  // keys in the reducer or staged, in all
   std::optional<Reducer<Word>> reducer_;
   Diagram<Word> diagram_;
   std::optional<StagedKeys<Word>> staged_;

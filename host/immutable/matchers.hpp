@@ -8,14 +8,18 @@
 
 namespace keylink::host {
 
-/// Calls `run(inputs, outputs)` with arrays on the context's device, staging those that are not.
+/// Calls `run(inputs, outputs)` with arrays on the context's device, staging those that are not,
+/// and inputs that the outputs would overwrite.
 template <class Run>
-void on_local_items(Context& context, const Items& inputs, const Items& outputs, const Run& run) {
+void on_local_items(Context& context, Items inputs, const Items& outputs, const Run& run) {
+  Buffer<char> input_copy;
+  if (may_overwrite(outputs, inputs, true)) input_copy = move_to_scratch(context, inputs);
   const bool remote = outputs.device != context.device();
   if (!remote && !LocalItems::needs_copy(context, inputs)) return run(inputs, outputs);
   const u64 window = std::min(window_for(context, inputs.bytes + outputs.bytes), inputs.count);
   const auto staging = context.scratch<char>(remote ? window * outputs.bytes : 0);
   for (u64 first = 0; first < inputs.count; first += window) {
+    context.check_interrupt();
     const LocalItems in(context, inputs.slice(first, window));
     const Items out = outputs.slice(first, window);
     const Items local = remote ? Items(staging.get(), out.count, out.type, context.device()) : out;

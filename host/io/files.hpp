@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "runtime/words.hpp"
@@ -24,7 +25,8 @@ class InputFile {
   std::unique_ptr<std::FILE, CloseFile> file_;
 };
 
-/// Writes beside `path`, and takes its place only on `commit`.
+/// Writes beside `path`, and takes its place only on `commit`. A symbolic link is followed, and the
+/// new file gets the old one's permissions, owner and extended attributes.
 class ReplacementFile {
  public:
   explicit ReplacementFile(const char* path);
@@ -33,7 +35,8 @@ class ReplacementFile {
   ~ReplacementFile();
 
   void write(const void* data, u64 bytes);
-  void commit();
+  /// `may_cancel` runs once the data is on the disk, and keeps the old file if it throws.
+  void commit(const std::function<void()>& may_cancel);
 
  private:
   std::filesystem::path path_;

@@ -88,7 +88,7 @@ keylink_table map_runs(Context& context, const Items& keys, const Groups& groups
 keylink_table build_from_pairs(Context& context, const Items& keys, const Items& values) {
   const Groups groups = group(context, keys);
   const u32 first_bits = std::max(bit_width(keys.count), 1U);
-  const keylink_table map = map_runs(context, keys, groups, first_bits);
+  keylink_table map = map_runs(context, keys, groups, first_bits);
 
   device::MultiMap runs{device::read_view<device::Hashed>(map.header.view), map.header.bytes,
                         keys.count, values.bytes, first_bits};
@@ -104,6 +104,7 @@ keylink_table build_from_pairs(Context& context, const Items& keys, const Items&
   context.copy(table.block, table.device, map.block, map.device, map.header.bytes);
   gather_items(context, values, groups.order(), items_of(table));
   context.copy(table.block, table.device, &header, Device::cpu(), sizeof header);
+  free_after(std::move(map.owned), context.stream());
   return table;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/gpu.hpp"
 #include "runtime/status.hpp"
@@ -11,6 +12,13 @@ namespace {
 
 constexpr u64 kDefaultScratch = 4'000'000'000;
 constexpr u64 kLeastScratch = u64{1} << 24;
+
+constexpr std::chrono::milliseconds kInterruptInterval{50};
+
+thread_local struct {
+  std::int32_t (*interrupted)(void*);
+  void* context;
+} interrupt{};
 
 keylink_options plain_options(void* stream, const keylink_allocator& allocator) {
   keylink_options options = read_options(nullptr);
@@ -37,19 +45,24 @@ keylink_options read_options(const keylink_options* options) {
     }
     result.layout = KEYLINK_LAYOUT_TRIE;
   }
-  if ((result.allocator.allocate == nullptr) != (result.allocator.deallocate == nullptr)) {
-    fail(KEYLINK_INVALID_ARGUMENT, "an allocator needs both allocate and deallocate");
-  }
+  check_allocator(result.allocator);
   if ((result.row_functions.hash == nullptr) != (result.row_functions.equal == nullptr)) {
     fail(KEYLINK_INVALID_ARGUMENT, "row_functions needs both hash and equal");
   }
   return result;
 }
 
+void set_interrupt(std::int32_t (*interrupted)(void*), void* context) {
+  interrupt = {interrupted, context};
+}
+
 Context::Context(const keylink_options& options, Device fallback) : options_(options) {
   if (device().is_auto()) options_.device = fallback;
   if (!on_gpu()) options_.device.id = 0;
   check_device(device(), "the table");
+  // The caller's arrays may be pinned host memory that the stream is still filling.
+  if (!on_gpu() && stream() != nullptr && count_gpus() != 0)
+    check_cuda(cudaStreamSynchronize(stream()));
 }
 
 Context::Context(Device device, void* stream, const keylink_allocator& allocator)
@@ -57,12 +70,12 @@ Context::Context(Device device, void* stream, const keylink_allocator& allocator
 
 Context& Context::on(Device other) {
   if (other == device()) return *this;
-  // The stream belongs to this GPU, so another GPU can only wait for it.
-  const bool two_gpus = on_gpu() && other.is_cuda();
-  if (two_gpus) wait();
+  wait();
   for (const auto& context : others_) {
     if (context->device() == other) return *context;
   }
+  // A stream belongs to one GPU, so a second GPU uses its default stream.
+  const bool two_gpus = on_gpu() && other.is_cuda();
   others_.push_back(std::make_unique<Context>(other, two_gpus ? nullptr : stream()));
   others_.back()->options_.scratch_bytes = scratch_limit();
   return *others_.back();
@@ -97,8 +110,13 @@ void Context::copy(void* to, Device to_device, const void* from, Device from_dev
   }
   const Context& gpu = on(from_device.is_cuda() ? from_device : to_device);
   const CurrentDevice current(gpu.device());
-  if (to_device.is_cuda() && to_device != gpu.device()) on(to_device).wait();
-  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu.stream()));
+  if (to_device.is_cuda() && to_device != gpu.device()) {
+    // Unlike a plain copy, a peer copy needs no access from one GPU to the other's pool.
+    on(to_device).wait();
+    check_cuda(cudaMemcpyPeerAsync(to, to_device.id, from, from_device.id, bytes, gpu.stream()));
+  } else {
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu.stream()));
+  }
   if (to_device != device() || from_device != device()) gpu.wait();
 }
 
@@ -114,7 +132,27 @@ void Context::report(u64 done, u64 total) {
   poll();
 }
 
+void Context::check_interrupt() const {
+  if (interrupt.interrupted == nullptr) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_interrupt_check_) return;
+  const bool first =
+      std::exchange(next_interrupt_check_, now + kInterruptInterval).time_since_epoch().count() ==
+      0;
+  if (!first && interrupt.interrupted(interrupt.context) != 0)
+    fail(KEYLINK_CANCELLED, "interrupted");
+}
+
+bool Context::lower_scratch_limit() {
+  if (scratch_limit() == kLeastScratch) return false;
+  options_.scratch_bytes = std::max(scratch_limit() / 4, kLeastScratch);
+  workspace_ = {};
+  others_.clear();
+  return true;
+}
+
 void Context::poll() const {
+  check_interrupt();
   if (options_.progress == nullptr) return;
   if (options_.progress(options_.progress_context, i64(done_), i64(total_)) != 0) {
     fail(KEYLINK_CANCELLED, "cancelled by the progress callback");

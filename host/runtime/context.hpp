@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <vector>
 
@@ -12,6 +13,9 @@ constexpr u64 kLeastParallel = 1 << 14;
 
 /// Reads the caller's options, refuses bad ones and fills in the defaults, except for the device.
 keylink_options read_options(const keylink_options* options);
+
+/// As `keylink_set_interrupt`.
+void set_interrupt(std::int32_t (*interrupted)(void*), void* context);
 
 /// One call's device, stream, allocator and limits. Work queued through it runs in order.
 class Context {
@@ -27,6 +31,7 @@ class Context {
   u64 scratch_limit() const { return options_.scratch_bytes; }
 
   /// The context for work on an array that may be on another device. It uses the default allocator.
+  /// This one's stream is waited for first, since it may still be writing the array.
   Context& on(Device other);
 
   template <class T>
@@ -66,9 +71,27 @@ class Context {
   void report(u64 done, u64 total);
   /// Repeats the last report, so that a long step can be cancelled.
   void poll() const;
+  /// Throws if the thread's interrupt function says so. Only a call that has taken a while asks it.
+  void check_interrupt() const;
+
+  /// Returns `attempt()`. While that runs out of memory, it is tried again with a lower scratch
+  /// limit, so it must change nothing when it fails.
+  template <class Attempt>
+  auto with_available_scratch(const Attempt& attempt) {
+    for (;;) {
+      try {
+        return attempt();
+      } catch (const Error& error) {
+        if (error.status() != KEYLINK_OUT_OF_MEMORY || !lower_scratch_limit()) throw;
+      }
+    }
+  }
 
  private:
+  bool lower_scratch_limit();
+
   keylink_options options_;
+  mutable std::chrono::steady_clock::time_point next_interrupt_check_{};
   u64 done_ = 0;
   u64 total_ = 0;
   Buffer<char> workspace_;

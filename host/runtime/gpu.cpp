@@ -1,5 +1,8 @@
 #include "runtime/gpu.hpp"
 
+#include <cuda.h>
+#include <dlfcn.h>
+
 #include "runtime/status.hpp"
 
 namespace keylink::host {
@@ -15,6 +18,17 @@ std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
+/// A function of the driver, or null if the process has not loaded the driver. The runtime's own
+/// versions of these functions would create a context on the current GPU, which is 0 by default.
+template <class Function>
+Function* driver_function(const char* name) {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return nullptr;
+  void* function = dlsym(driver, name);
+  dlclose(driver);
+  return reinterpret_cast<Function*>(function);
+}
+
 }  // namespace
 
 void check_cuda(cudaError_t error) {
@@ -24,6 +38,11 @@ void check_cuda(cudaError_t error) {
     fail(KEYLINK_CUDA_ERROR, "the NVIDIA driver supports CUDA ", version_text(driver_version()),
          ", but KeyLink was built with CUDA ", version_text(CUDART_VERSION),
          "; update the driver, or build KeyLink with an older toolkit");
+  }
+  if (error == cudaErrorInitializationError) {
+    fail(KEYLINK_CUDA_ERROR,
+         "CUDA cannot start in this process. A child cannot use a GPU if its parent used CUDA "
+         "before the fork: start the child with spawn or exec, or give it a table on the CPU");
   }
   if (error == cudaErrorNoKernelImageForDevice) {
     fail(KEYLINK_CUDA_ERROR,
@@ -60,11 +79,18 @@ void check_device(Device device, const char* what) {
 }
 
 Device locate(const void* pointer) {
-  if (count_gpus() == 0) return Device::cpu();
-  cudaPointerAttributes found{};
-  check_cuda(cudaPointerGetAttributes(&found, pointer));
-  const bool on_gpu = found.type == cudaMemoryTypeDevice || found.type == cudaMemoryTypeManaged;
-  return on_gpu ? Device::cuda(found.device) : Device::cpu();
+  auto* get_attributes =
+      driver_function<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  unsigned type = 0;
+  int ordinal = 0;
+  void* results[] = {&type, &ordinal};
+  // A process in which the driver is absent, or has not started, has no GPU memory.
+  const bool known = get_attributes != nullptr &&
+                     get_attributes(2, attributes, results,
+                                    reinterpret_cast<CUdeviceptr>(pointer)) == CUDA_SUCCESS;
+  return known && type == CU_MEMORYTYPE_DEVICE ? Device::cuda(ordinal) : Device::cpu();
 }
 
 std::string to_string(Device device) {
@@ -75,13 +101,18 @@ CurrentDevice::CurrentDevice(Device device) {
   if (!device.is_cuda()) return;
   int current = 0;
   check_cuda(cudaGetDevice(&current));
-  if (current == device.id) return;
+  static auto* const get_context = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  get_context(&previous_);
+  if (previous_ != nullptr && current == device.id) return;
   check_cuda(cudaSetDevice(device.id));
-  previous_ = current;
+  // A thread with no context counts as being on GPU 0, so that one may stay current.
+  restores_ = previous_ != nullptr || device.id != 0;
 }
 
 CurrentDevice::~CurrentDevice() {
-  if (previous_ >= 0) cudaSetDevice(previous_);
+  if (!restores_) return;
+  static auto* const set_context = driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  set_context(previous_);
 }
 
 }  // namespace keylink::host

@@ -7,6 +7,8 @@
 
 #include <keylink/placement.hpp>
 
+struct CUctx_st;
+
 namespace keylink::host {
 
 void check_cuda(cudaError_t error);
@@ -17,6 +19,7 @@ int count_gpus();
 /// Throws unless `device` is the CPU or a GPU that is present. `what` names its owner.
 void check_device(Device device, const char* what);
 
+/// Where a pointer leads. It neither starts CUDA nor creates a context.
 Device locate(const void* pointer);
 
 std::string to_string(Device device);
@@ -30,7 +33,8 @@ class CurrentDevice {
   ~CurrentDevice();
 
  private:
-  int previous_ = -1;
+  bool restores_ = false;
+  CUctx_st* previous_ = nullptr;
 };
 
 }  // namespace keylink::host

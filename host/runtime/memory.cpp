@@ -33,12 +33,51 @@ void* allocate_on_heap(std::size_t bytes) {
   return pointer;
 }
 
-void* allocate_on_gpu(std::size_t bytes, void* stream) {
+/// Some virtual GPUs have no stream-ordered memory pools.
+bool has_pools(Device gpu) {
+  int supported = 0;
+  check_cuda(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, gpu.id));
+  return supported != 0;
+}
+
+void* allocate_on_gpu(const Allocation& request) {
   void* pointer = nullptr;
-  const cudaError_t error = cudaMallocAsync(&pointer, bytes, static_cast<cudaStream_t>(stream));
+  const cudaError_t error =
+      has_pools(request.device)
+          ? cudaMallocAsync(&pointer, request.bytes, static_cast<cudaStream_t>(request.stream))
+          : cudaMalloc(&pointer, request.bytes);
   if (error != cudaErrorMemoryAllocation) check_cuda(error);
   cudaGetLastError();
   return error == cudaSuccess ? pointer : nullptr;
+}
+
+enum class Users { one_stream, any_stream };
+
+void deallocate(const Allocation& from, void* pointer, Users users) noexcept {
+  const bool block = from.purpose == KEYLINK_FOR_BLOCK;
+  const bool on_gpu = from.device.is_cuda();
+  auto* stream = users == Users::one_stream ? static_cast<cudaStream_t>(from.stream) : nullptr;
+  try {
+    const CurrentDevice current(from.device);
+    if (block && on_gpu)
+      users == Users::one_stream ? cudaStreamSynchronize(stream) : cudaDeviceSynchronize();
+    if (from.allocator.deallocate != nullptr) {
+      from.allocator.deallocate(from.allocator.context, pointer, from.bytes, from.purpose,
+                                from.device, block ? nullptr : stream);
+    } else if (!on_gpu) {
+      std::free(pointer);
+    } else if (!has_pools(from.device)) {
+      cudaFree(pointer);
+    } else {
+      cudaFreeAsync(pointer, stream);
+      // The pool returns memory to the driver only at a synchronisation.
+      if (block) cudaStreamSynchronize(stream);
+    }
+    if (on_gpu) cudaGetLastError();
+  } catch (const std::exception&) {
+    // CUDA has shut down, as at exit, and its memory has gone with it.
+    return;
+  }
 }
 
 std::size_t free_bytes(Device device) {
@@ -52,27 +91,17 @@ std::size_t free_bytes(Device device) {
 }  // namespace
 
 void Allocation::operator()(void* pointer) const noexcept {
-  const bool block = purpose == KEYLINK_FOR_BLOCK;
-  void* on = block ? nullptr : stream;
-  const auto deallocate = [&] {
-    if (allocator.deallocate != nullptr) {
-      allocator.deallocate(allocator.context, pointer, bytes, purpose, device, on);
-    } else if (device.is_cuda()) {
-      cudaFreeAsync(pointer, static_cast<cudaStream_t>(on));
-      // The pool returns memory to the driver only at a synchronisation.
-      if (block) cudaStreamSynchronize(nullptr);
-    } else {
-      std::free(pointer);
-    }
-  };
-  try {
-    const CurrentDevice current(device);
-    if (block && device.is_cuda()) cudaDeviceSynchronize();
-    deallocate();
-    if (device.is_cuda()) cudaGetLastError();
-  } catch (const std::exception&) {
-    // CUDA has shut down, as at exit, and its memory has gone with it.
-    return;
+  deallocate(*this, pointer, purpose == KEYLINK_FOR_BLOCK ? Users::any_stream : Users::one_stream);
+}
+
+void free_after(Memory block, void* stream) noexcept {
+  block.get_deleter().stream = stream;
+  if (block) deallocate(block.get_deleter(), block.release(), Users::one_stream);
+}
+
+void check_allocator(const keylink_allocator& allocator) {
+  if ((allocator.allocate == nullptr) != (allocator.deallocate == nullptr)) {
+    fail(KEYLINK_INVALID_ARGUMENT, "an allocator needs both allocate and deallocate");
   }
 }
 
@@ -87,7 +116,7 @@ Memory allocate(Allocation request) {
     pointer =
         from.allocate(from.context, request.bytes, request.purpose, request.device, request.stream);
   } else if (request.device.is_cuda()) {
-    pointer = allocate_on_gpu(request.bytes, request.stream);
+    pointer = allocate_on_gpu(request);
   } else {
     pointer = allocate_on_heap(request.bytes);
   }

@@ -18,15 +18,21 @@ struct Allocation {
   std::size_t bytes = 0;
   std::int32_t purpose = KEYLINK_FOR_SCRATCH;
 
-  /// Scratch goes back in stream order. A block waits for the whole GPU, since any stream may be
+  /// Scratch is freed in stream order. A block waits for the whole GPU, since any stream may be
   /// running a kernel that reads it.
   void operator()(void* pointer) const noexcept;
 };
 
 using Memory = std::unique_ptr<void, Allocation>;
 
+/// Throws unless the allocator has both of its functions, or neither.
+void check_allocator(const keylink_allocator& allocator);
+
 /// Throws an error with the bytes needed and free.
 Memory allocate(Allocation request);
+
+/// Frees a block that only work on `stream` can be using, and so waits for no other stream.
+void free_after(Memory block, void* stream) noexcept;
 
 /// Uninitialised scratch.
 template <class T>

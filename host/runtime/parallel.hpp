@@ -1,6 +1,8 @@
 // Loops and atomics for code that is written once for both devices.
 #pragma once
 
+#include <omp.h>
+
 #include <algorithm>
 
 #include "runtime/context.hpp"
@@ -26,10 +28,14 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 #endif
 
+/// A loop that would leave a table inconsistent if it stopped halfway ignores interrupts.
+enum class Interrupts { honoured, ignored };
+
 /// Queues `apply(i)` for each i below `count`, in no order. On the CPU, nvcc calls a lambda through
 /// a pointer, so the hottest loops pass a struct.
 template <class Function>
-void for_each(const Context& context, u64 count, const Function& apply) {
+void for_each(const Context& context, u64 count, const Function& apply,
+              Interrupts interrupts = Interrupts::honoured) {
 #ifdef __CUDACC__
   if (context.on_gpu()) {
     constexpr u64 kPerLaunch = u64{kBlockThreads} << 30;
@@ -42,13 +48,18 @@ void for_each(const Context& context, u64 count, const Function& apply) {
     return;
   }
 #endif
-  static_cast<void>(context);
   if (count < kLeastParallel) {
     for (u64 i = 0; i < count; ++i) apply(i);
     return;
   }
+  // A thread's share of a round takes well under a second, even if every item misses the cache.
+  const u64 round = interrupts == Interrupts::honoured ? u64(omp_get_max_threads()) << 21 : count;
+  for (u64 first = 0; first < count; first += round) {
+    if (count > round) context.check_interrupt();
+    const u64 end = std::min(first + round, count);
 #pragma omp parallel for schedule(static)
-  for (u64 i = 0; i < count; ++i) apply(i);
+    for (u64 i = first; i < end; ++i) apply(i);
+  }
 }
 
 KEYLINK_FN u64 atomic_load(const u64* word) {

@@ -85,7 +85,7 @@ u32 flags_of(keylink_dtype key_type) {
 keylink_table allocate_table(const Context& context, const Header& header) {
   Memory memory = context.allocate(header.bytes, KEYLINK_FOR_BLOCK);
   auto* block = static_cast<char*>(memory.get());
-  return {header, context.device(), block, std::move(memory)};
+  return {header, context.device(), block, std::move(memory), context.options().allocator};
 }
 
 BlockWriter::BlockWriter(Context& context, const Contents& contents, device::LayoutId layout,

@@ -55,7 +55,8 @@ struct keylink_table {
   keylink::host::Header header;
   keylink::Device device;
   char* block;
-  keylink::host::Memory owned;  // empty if the block is borrowed
+  keylink::host::Memory owned;    // empty if the block is borrowed
+  keylink_allocator allocator{};  // of scratch and of later blocks
 
   // The rest is for sets and maps that change, and is not saved.
   struct Growth {
@@ -67,6 +68,8 @@ struct keylink_table {
   struct Occupancy {
     keylink::host::u64 used = keylink::host::kNone;  // slots with a key or erased, if known
     keylink::host::u64 erased = 0;                   // at most, since the last purge
+    /// After a count that changed nothing, the keys to update before the next is worth its time.
+    keylink::host::u64 keys_before_recount = 0;
   } occupancy{};
 
   /// The view as the struct of the table's layout, or as itself.
@@ -75,9 +78,6 @@ struct keylink_table {
     keylink_view words = header.view;
     words.words[0] = reinterpret_cast<keylink::host::u64>(block);
     return keylink::device::read_view<Layout>(words);
-  }
-  keylink_allocator allocator() const {
-    return owned ? owned.get_deleter().allocator : keylink_allocator{};
   }
 };
 
@@ -157,7 +157,7 @@ u32 flags_of(keylink_dtype key_type);
 
 /// The context for a bulk call.
 inline Context context_of(const keylink_table& table, void* stream) {
-  return {table.device, stream, table.allocator()};
+  return {table.device, stream, table.allocator};
 }
 
 /// A table with this header and an uninitialised block.

@@ -101,5 +101,28 @@ TEST(HostView, LooksUpAndTraps) {
   EXPECT_DEATH(view.key_at(252), "");
 }
 
+TEST(HostView, OfAnIndexTrapsOnAMap) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const FrozenMap map(Keys{9, 2, 5}, Keys{90, 20, 50});
+  const IndexView<std::uint64_t> view{{map.raw_view()}};
+  EXPECT_DEATH(view.find(2), "");
+  EXPECT_DEATH(view[2], "");
+}
+
+TEST_P(Find, AddsAnOffsetToHitsAndMisses) {
+  const Index index(Keys{9, 2, 5}, options());
+  const Keys queries{5, 7, 9};
+  std::vector<std::int32_t> answers(3);
+  const keylink_array in = span(queries).array();
+  const keylink_array out = span(answers).array();
+  const auto find = [&](std::int64_t offset) {
+    check(keylink_find_offset(index.handle(), &in, offset, &out, nullptr));
+  };
+  find(1);
+  EXPECT_EQ(answers, (std::vector{3, 0, 1}));
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"use int64"}, [&] { find(INT32_MAX); }));
+  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"offset is -1"}, [&] { find(-1); }));
+}
+
 }  // namespace
 }  // namespace keylink::test

@@ -50,6 +50,28 @@ TEST_P(Memory, ScratchStaysWithinItsLimitAndIsReturned) {
   }
 }
 
+TEST_P(Memory, ABuildTakesLessScratchWhenLessIsAvailable) {
+  for (const Job& build : builds()) {
+    const Table expected = build(options());
+    CountingAllocator books;
+    books.available = expected.nbytes() + 2 * frugal().scratch_bytes;
+    Options counted = options();
+    counted.allocator = books.get();
+    EXPECT_TRUE(build(counted).serialize() == expected.serialize());
+    EXPECT_TRUE(books.balanced());
+  }
+}
+
+TEST_P(Memory, ABuildFromChunksTakesScratchInProportionToItsKeys) {
+  for (const std::size_t count : {1000, 262'144, 1'000'000}) {
+    CountingAllocator books;
+    Options counted = options();
+    counted.allocator = books.get();
+    EXPECT_EQ(from_chunks(counting(count), counted).size(), count);
+    EXPECT_LE(books.peak_scratch, 64 * count + (4 << 20));
+  }
+}
+
 // A mutable table cannot be made larger than every machine, so the allocator's tests cover it.
 TEST_P(Memory, ATableLargerThanMemoryIsAnErrorAndTheNextCallWorks) {
   // One repeated row stands for 60 TB of them.
@@ -91,6 +113,26 @@ TEST_P(Memory, ADisownedBlockIsLeftToItsAllocator) {
   counted.allocator.deallocate(&books, const_cast<void*>(info.block), info.bytes, KEYLINK_FOR_BLOCK,
                                device(), nullptr);
   EXPECT_TRUE(books.balanced());
+}
+
+TEST_P(Memory, ATableGrowsInTheAllocatorThatItIsGivenLater) {
+  CountingAllocator first;
+  CountingAllocator later;
+  Options counted = options();
+  counted.allocator = first.get();
+  {
+    HashSet<std::uint64_t> set(10, counted);
+    const keylink_allocator next = later.get();
+    check(keylink_set_allocator(set.handle(), &next));
+    set.insert(shuffled(5000));
+    EXPECT_TRUE(first.balanced());
+    EXPECT_EQ(later.live[KEYLINK_FOR_BLOCK], set.nbytes());
+    check(keylink_set_allocator(set.handle(), nullptr));
+    set.reserve(100'000);
+    EXPECT_TRUE(later.balanced());
+    EXPECT_EQ(set.size(), 5000);
+  }
+  EXPECT_EQ(first.calls, 1);
 }
 
 TEST(MemoryResource, OfTheStandardLibraryServes) {

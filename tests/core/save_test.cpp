@@ -1,4 +1,6 @@
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -122,6 +124,32 @@ TEST_P(Save, KeepsALinkAndThePermissions) {
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
   EXPECT_EQ(Table::load(path).size(), 2);
   EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_P(Save, WritesTheTargetOfALinkThatLeadsNowhereYet) {
+  fs::create_directory(folder / "links");
+  fs::create_symlink("../second", folder / "links/first");
+  fs::create_symlink("target", folder / "second");
+  const Index index(Keys{1, 2}, options());
+  index.save(folder / "links/first");
+  EXPECT_TRUE(fs::is_symlink(folder / "links/first") && fs::is_symlink(folder / "second"));
+  EXPECT_EQ(Table::load(folder / "target").serialize(), index.serialize());
+
+  fs::create_symlink("loop", folder / "loop");
+  EXPECT_TRUE(fails(KEYLINK_IO_ERROR, {"symbolic links"}, [&] { index.save(folder / "loop"); }));
+}
+
+TEST_P(Save, KeepsTheOwnerAndTheExtendedAttributes) {
+  const Index index(Keys{1, 2}, options());
+  index.save(path);
+  const bool given_away = chown(path.c_str(), 1234, 5678) == 0;
+  const bool labelled = setxattr(path.c_str(), "user.origin", "ring", 4, 0) == 0;
+  if (!given_away && !labelled) GTEST_SKIP() << "neither can be set here";
+  index.save(path);
+  struct stat now {};
+  ASSERT_EQ(stat(path.c_str(), &now), 0);
+  EXPECT_EQ(now.st_uid == 1234 && now.st_gid == 5678, given_away);
+  EXPECT_EQ(getxattr(path.c_str(), "user.origin", nullptr, 0) == 4, labelled);
 }
 
 }  // namespace

@@ -49,9 +49,14 @@ TEST_F(OldDriver, LeavesTablesOnTheCpuWorking) {
   }
 }
 
+TEST_F(OldDriver, LeavesRangesOfHostMemoryWorking) {
+  // Like a std::span, this does not say where its items are.
+  const std::basic_string_view<char32_t> anywhere = U"key";
+  EXPECT_EQ(span(anywhere).device(), Device::cpu());
+}
+
 TEST_F(OldDriver, IsNotTakenForTheLackOfAGpu) {
   EXPECT_TRUE(names_both_versions([] { gpu_count(); }));
-  EXPECT_TRUE(names_both_versions([&] { Device::of(keys.data()); }));
   EXPECT_TRUE(names_both_versions([] { Array<int>(1, Device::cuda()); }));
 }
 

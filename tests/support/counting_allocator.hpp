@@ -18,6 +18,7 @@ class CountingAllocator {
   int calls = 0;
   std::size_t live[2] = {};  // by purpose
   std::size_t peak_scratch = 0;
+  std::size_t available = SIZE_MAX;  // for blocks and scratch together
 
   keylink_allocator get() { return {&allocate, &deallocate, this}; }
   bool balanced() const { return loans_.empty(); }
@@ -46,6 +47,7 @@ class CountingAllocator {
     auto& self = *static_cast<CountingAllocator*>(context);
     EXPECT_EQ(std::this_thread::get_id(), self.thread_);
     if (self.calls++ == self.refused_) return nullptr;
+    if (bytes > self.available - self.live[0] - self.live[1]) return nullptr;
     void* pointer = nullptr;
     check(keylink_allocate(bytes, device, stream, &pointer));
     const std::vector<std::uint8_t> junk(std::min<std::size_t>(bytes, 1 << 22), 0xa5);

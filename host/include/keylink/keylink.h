@@ -2,7 +2,8 @@
  *
  * A call that can fail returns a status, changes nothing when it fails, and leaves a message for
  * keylink_last_error(). Any thread may call, and many may read one table at once. A `stream` is a
- * cudaStream_t of the GPU that does the work, or NULL for its default stream. */
+ * cudaStream_t of the GPU that does the work, or NULL for its default stream. Work on the CPU waits
+ * for a stream that is not NULL, which may be filling pinned memory. */
 #ifndef KEYLINK_KEYLINK_H
 #define KEYLINK_KEYLINK_H
 
@@ -57,6 +58,12 @@ KEYLINK_API keylink_status keylink_get_last_error(keylink_error* error);
 /* The loaded library's KEYLINK_VERSION. */
 KEYLINK_API const char* keylink_version(void);
 
+/* Lets this thread's long calls be interrupted, as by Ctrl-C. They call `interrupted` several times
+ * a second, on this thread and between steps of their work on the host, and end with
+ * KEYLINK_CANCELLED if it returns anything but 0. Outputs are then partly written, and an update
+ * keeps the keys applied so far. NULL removes the function. */
+KEYLINK_API void keylink_set_interrupt(int32_t (*interrupted)(void* context), void* context);
+
 /* ---- Devices and arrays ---- */
 
 enum { KEYLINK_DEVICE_AUTO = 0, KEYLINK_DEVICE_CPU = 1, KEYLINK_DEVICE_CUDA = 2 }; /* as DLPack */
@@ -106,7 +113,7 @@ enum { KEYLINK_FOR_BLOCK = 0, KEYLINK_FOR_SCRATCH = 1 };
 /* Supplies the memory on the table's device. It is called only on the thread that called KeyLink.
  * `allocate` returns memory aligned to 64 bytes or more and usable on `stream`, or NULL.
  * `deallocate` must keep scratch intact for the work already queued on `stream`. A block comes back
- * after the GPU has finished, with a NULL stream, so `context` must outlive the table. */
+ * once the GPU is done with it, with a NULL stream, so `context` must outlive the table. */
 typedef struct keylink_allocator {
   void* (*allocate)(void* context, size_t bytes, int32_t purpose, keylink_device device,
                     void* stream);
@@ -140,7 +147,9 @@ typedef struct keylink_options {
   keylink_device device; /* where the table lives; by default, where the keys are */
   void* stream;
   keylink_allocator allocator; /* by default the heap, or the GPU's stream-ordered pool */
-  uint64_t scratch_bytes;      /* the most scratch a build takes; 4e9 by default, 2^24 at least */
+  /* The most scratch a build takes; 4e9 by default, 2^24 at least. Short of memory, it takes less.
+   */
+  uint64_t scratch_bytes;
   /* Called now and then with the work done and its total, which is 0 while unknown.
    * Returning anything but 0 cancels the call. */
   int32_t (*progress)(void* context, int64_t done, int64_t total);
@@ -231,12 +240,19 @@ KEYLINK_API keylink_status keylink_get_view(const keylink_table* table, keylink_
  * These run on the table's device. Queries are integers of any type, compared by value, or rows of
  * the table's type. With every array on the table's GPU, a call only queues a kernel on `stream`:
  * it neither allocates nor waits. Arrays elsewhere are copied through scratch, and the call waits.
+ * An output may overlap an input, which unless it is answered in place is copied to scratch first.
  */
 
 /* Each query's position in an index, or -1. `positions` has 64-bit integers, or 32-bit ones if they
  * can hold every position. */
 KEYLINK_API keylink_status keylink_find(const keylink_table* table, const keylink_array* queries,
                                         const keylink_array* positions, void* stream);
+
+/* The same with `offset` added to every answer, a miss's too. An offset of 1 suits languages that
+ * count from 1. */
+KEYLINK_API keylink_status keylink_find_offset(const keylink_table* table,
+                                               const keylink_array* queries, int64_t offset,
+                                               const keylink_array* positions, void* stream);
 
 /* 1 or 0 for each query, in one byte. Refused under assume_present. */
 KEYLINK_API keylink_status keylink_contains(const keylink_table* table,
@@ -287,6 +303,12 @@ KEYLINK_API keylink_status keylink_borrow(const void* block, size_t bytes,
  * collector owns that memory. The table then borrows the block, takes scratch from the default
  * allocator, and never calls the caller's again. */
 KEYLINK_API keylink_status keylink_disown(keylink_table* table);
+
+/* The table's scratch, and its blocks when it grows, come from `allocator` from now on, or for NULL
+ * from the default one. The present block goes back where it came from. This changes the table, so
+ * no other thread may be using it. */
+KEYLINK_API keylink_status keylink_set_allocator(keylink_table* table,
+                                                 const keylink_allocator* allocator);
 
 /* ---- Memory, for callers that do not link CUDA ---- */
 

@@ -5,7 +5,7 @@
  *
  * While a table may grow, keylink_update takes scratch and waits, and a growth invalidates views.
  * Otherwise, with every array on the table's GPU, the calls marked (queued) neither allocate nor
- * wait. */
+ * wait. One repeated value may be in host memory; it is read at once. */
 #ifndef KEYLINK_MUTABLE_H
 #define KEYLINK_MUTABLE_H
 
@@ -99,7 +99,7 @@ KEYLINK_API keylink_status keylink_was_full(const keylink_table* table, int32_t*
 /* Raises the capacity to at least this, whatever the growth setting. That invalidates views. */
 KEYLINK_API keylink_status keylink_reserve(keylink_table* table, int64_t capacity, void* stream);
 
-/* Rebuilds the table without its erased slots, at the given capacity or its size if that is more.
+/* Rebuilds the table without its erased slots, at the given capacity or more if its keys need it.
  * With a negative or unchanged capacity, it keeps its memory and views stay valid. */
 KEYLINK_API keylink_status keylink_rehash(keylink_table* table, int64_t capacity, void* stream);
 
