@@ -54,9 +54,7 @@ struct Compact {
   }
 };
 
-}  // namespace
-
-const Batch& LocalBatch::checked(const keylink_table& table, const Batch& batch) {
+const Batch& checked(const keylink_table& table, const Batch& batch) {
   hashable_slots_of(table);
   check_query_type(table, batch.keys.type);
   if (batch.values.bytes != 0) check_value_type(table, batch.values.type, "the values");
@@ -66,15 +64,34 @@ const Batch& LocalBatch::checked(const keylink_table& table, const Batch& batch)
   return batch;
 }
 
-LocalBatch::LocalBatch(Context& context, const keylink_table& table, const Batch& batch)
-    : keys_(context, checked(table, batch).keys),
-      values_(context, batch.values),
-      mask_(context, batch.mask),
+}  // namespace
+
+LocalBatch::LocalBatch(Context& context, const keylink_table& table, const Batch& batch,
+                       const std::vector<Items>& packed)
+    : local_(checked(table, batch)),
       outcomes_(context, batch.outcomes, batch.mask.bytes != 0),
-      results_(context, batch.results, true),
-      copied_(LocalItems::needs_copy(context, batch.keys) ||
-              LocalItems::needs_copy(context, batch.values) ||
-              LocalItems::needs_copy(context, batch.mask)) {}
+      results_(context, batch.results, true) {
+  // One value for all keys travels in the kernel's parameters, so that a CUDA graph can capture it.
+  if (const Items& values = batch.values; values.count != 0 && values.stride == 0 &&
+                                          !values.device.is_cuda() && values.type.big_endian == 0) {
+    local_.shared_value = values.bits(0);
+    local_.values = {};
+  }
+  local_.outcomes = outcomes_.items();
+  local_.results = results_.items();
+  Items* const inputs[] = {&local_.keys, &local_.values, &local_.mask};
+  for (std::size_t n = 0; n < std::size(inputs); ++n) {
+    Items& input = *inputs[n];
+    copied_ |= LocalItems::needs_copy(context, input);
+    input = inputs_[n].emplace(context, input).items();
+    // A growing table reads a refused key again after it has written its outcome. That outcome is
+    // not 0, so it can stand in for the mask, but not for the key or the value.
+    bool overwritten = may_overwrite(local_.outcomes, input, &input == &local_.mask) ||
+                       may_overwrite(local_.results, input, packed.empty());
+    for (const Items& output : packed) overwritten |= may_overwrite(output, input, false);
+    if (overwritten) input_copies_[n] = move_to_scratch(context, input);
+  }
+}
 
 void LocalBatch::finish(Context& context) const {
   outcomes_.deliver(context);
@@ -112,7 +129,7 @@ void compact(const keylink_table& table, const Batch& batch, const Items& positi
     fail(KEYLINK_TYPE_ERROR, "the count must be one aligned 64-bit integer");
   }
   Context context = context_of(table, stream);
-  const LocalBatch local(context, table, batch);
+  const LocalBatch local(context, table, batch, {positions, count});
   const LocalOutput local_positions(context, positions, true);
   const LocalOutput hits(context, count, false);
   context.fill(hits.items().data, 0, sizeof(u64));

@@ -1,6 +1,9 @@
 // Bulk operations on a mutable table.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "arrays/items.hpp"
 #include "mutable/slot_plan.hpp"
 
@@ -9,10 +12,11 @@ namespace keylink::host {
 /// The arrays of a `keylink_batch`. Absent ones have no bytes.
 struct Batch {
   Items keys, values, mask, outcomes, results;
+  u64 shared_value = 0;  // stands in for absent values
 
   Batch slice(u64 first, u64 length) const {
-    return {keys.slice(first, length), values.slice(first, length), mask.slice(first, length),
-            outcomes.slice(first, length), results.slice(first, length)};
+    return {keys.slice(first, length),     values.slice(first, length),  mask.slice(first, length),
+            outcomes.slice(first, length), results.slice(first, length), shared_value};
   }
 
   KEYLINK_FN bool skips(u64 i) const { return mask.bytes != 0 && *mask.at(i) == 0; }
@@ -20,6 +24,7 @@ struct Batch {
     return table.common.has(device::kRowKeys) ? table.entry(keys.at(i), keys.bytes)
                                               : table.entry(keys.integer(i));
   }
+  KEYLINK_FN u64 value(u64 i) const { return values.bytes != 0 ? values.bits(i) : shared_value; }
   KEYLINK_FN void set_outcome(u64 i, u32 outcome) const {
     if (outcomes.bytes != 0) *outcomes.at(i) = char(outcome);
   }
@@ -28,23 +33,27 @@ struct Batch {
   }
 };
 
-/// A batch whose types suit the table, on the table's device.
+/// A batch whose types suit the table, on the table's device, with no input that an output would
+/// overwrite.
 class LocalBatch {
  public:
-  LocalBatch(Context& context, const keylink_table& table, const Batch& batch);
-  Batch get() const {
-    return {keys_.items(), values_.items(), mask_.items(), outcomes_.items(), results_.items()};
-  }
-  /// Delivers the outputs, and waits if any array was copied.
+  /// `packed` has outputs that are written in another order than the keys', besides the results.
+  LocalBatch(Context& context, const keylink_table& table, const Batch& batch,
+             const std::vector<Items>& packed = {});
+  const Batch& get() const { return local_; }
+  /// Delivers the outputs, and waits if any array was copied from another device.
   void finish(Context& context) const;
 
  private:
-  static const Batch& checked(const keylink_table& table, const Batch& batch);
-
-  LocalItems keys_, values_, mask_;
+  Batch local_;
+  std::optional<LocalItems> inputs_[3];
+  Buffer<char> input_copies_[3];
   LocalOutput outcomes_, results_;
-  bool copied_;
+  bool copied_ = false;
 };
+
+/// Throws unless the table's values allow `op`.
+void check_op(const keylink_table& table, Op op);
 
 void update(keylink_table& table, Op op, const Batch& batch, void* stream);
 void erase(keylink_table& table, const Batch& batch, void* stream);

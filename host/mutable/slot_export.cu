@@ -3,6 +3,7 @@
 #include "arrays/order.hpp"
 #include "immutable/build.hpp"
 #include "mutable/slot_bulk.hpp"
+#include "mutable/slot_growth.hpp"
 #include "mutable/slot_scans.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/primitives.hpp"
@@ -87,10 +88,13 @@ void merge_slots(keylink_table& table, const keylink_table& from, Op op, void* s
          type_name(header.value_type));
   }
   if (op == Op::number) fail(KEYLINK_INVALID_ARGUMENT, "numbering is no rule for a merge");
+  check_op(table, op);
   Context context = context_of(table, stream);
   Context& source = context.on(from.device);
   const KeysAndValues contents = contents_of(source, from);
   source.wait();
+  // The keys are in slot order, which would crowd a smaller table.
+  grow_for(context, table, contents.keys.count);
   const auto buffer = context.scratch<u8>(contents.keys.count);
   const u8* outcomes = buffer.get();
   update(table, op,

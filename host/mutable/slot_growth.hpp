@@ -1,13 +1,16 @@
-// Changes the size of a mutable table. If one of these fails, the table is as it was.
+// Changes the size of a mutable table. If one of these fails, the table keeps its keys.
 #pragma once
 
 #include "mutable/slot_plan.hpp"
 
 namespace keylink::host {
 
-/// Rebuilds at `capacity`, or at the table's size if that is more. An unchanged capacity keeps the
-/// block.
+/// Rebuilds at `capacity`, or at the least from there up that holds the keys. An unchanged capacity
+/// keeps the block.
 void rehash(Context& context, keylink_table& table, u64 capacity);
+
+/// Grows to hold `keys` keys, as far as the table's growth setting allows.
+void grow_for(Context& context, keylink_table& table, u64 keys);
 
 /// Follows inserts that found the table full, or that took its used slots beyond its capacity. It
 /// drops erased slots, and grows if the setting allows and the keys need it. False if it did

@@ -102,7 +102,7 @@ device::Mutable hashable_slots_of(const keylink_table& table) {
 void clear_slots(const Context& context, keylink_table& table) {
   context.fill(table.block + sizeof(Header), 0xff,
                device::Mutable::bytes_for(slots_of(table).lines));
-  table.occupancy = {0, 0};
+  table.occupancy = {0, 0, 0};
 }
 
 keylink_table create_slots(Context& context, const Header& header) {

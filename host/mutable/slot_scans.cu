@@ -1,7 +1,6 @@
 #include "mutable/slot_scans.hpp"
 
 #include "runtime/parallel.hpp"
-#include "runtime/status.hpp"
 
 namespace keylink::host {
 namespace {
@@ -124,23 +123,22 @@ void write_items(Context& context, const Mutable& table, const Items& keys, cons
   });
 }
 
-void reinsert(Context& context, const Mutable& from, const Mutable& to) {
+bool reinsert(Context& context, const Mutable& from, const Mutable& to) {
   const u64 lost = find_first(context, from.slot_count(), [=] KEYLINK_LAMBDA(u64 slot) {
     const Mutable::Contents held = from.contents(slot);
     return held.used() &&
            to.place(held.entry, Distinct{}, held.value, false).status == Status::full;
   });
-  if (lost != kNone)
-    fail(KEYLINK_FULL, "the keys do not fit a capacity of ", to.common.count,
-         "; raise it, or improve a user's hash");
   context.copy(reinterpret_cast<void*>(to.last_id_address()), context.device(),
                reinterpret_cast<void*>(from.last_id_address()), context.device(), sizeof(u64));
+  return lost == kNone;
 }
 
 void purge_erased(const Context& context, const Mutable& table) {
   for_each(context, table.slot_count(), MoveCloser{table});
-  for_each(context, table.slot_count(), MarkPassed{table});
-  for_each(context, table.slot_count(), VacateUnmarked{table});
+  // An insert would wait for ever on a mark that was left behind.
+  for_each(context, table.slot_count(), MarkPassed{table}, Interrupts::ignored);
+  for_each(context, table.slot_count(), VacateUnmarked{table}, Interrupts::ignored);
 }
 
 }  // namespace keylink::host

@@ -18,8 +18,10 @@ keylink_statistics statistics_of(Context& context, const device::Mutable& table)
 void write_items(Context& context, const device::Mutable& table, const Items& keys,
                  const Items& values);
 
-/// Copies the contents and the next ID into an empty table that has room for them.
-void reinsert(Context& context, const device::Mutable& from, const device::Mutable& to);
+/// Copies the contents and the next ID into an empty table. False if some key's probe found no
+/// room.
+[[nodiscard]] bool reinsert(Context& context, const device::Mutable& from,
+                            const device::Mutable& to);
 
 /// Vacates most erased slots in place. It only queues work.
 void purge_erased(const Context& context, const device::Mutable& table);

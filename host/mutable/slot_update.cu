@@ -10,27 +10,55 @@ namespace {
 
 using device::Mutable;
 
-/// Beyond any `Status`.
-constexpr u8 kNotTried = 255;
+/// The status of a key that the mask leaves out.
+constexpr u8 kMasked = 255;
+/// The status of a key that has yet to be applied.
+constexpr u8 kPending = u8(Status::full);
+
+/// Flags that end a slice early once it has filled the table, since each further new key would
+/// probe 128 lines in vain. Each flag serves a share of the keys and has its own cache line, so
+/// that a GPU's threads do not queue on one address.
+struct StopFlags {
+  static constexpr u64 kCount = 64;
+  static constexpr u64 kWordsApart = 16;
+  static constexpr u64 kKeysInARow = 256;
+
+  u64* words = nullptr;  // null if the slice never ends early
+
+  KEYLINK_FN u64* of(u64 i) const { return words + i / kKeysInARow % kCount * kWordsApart; }
+};
 
 struct UpdateEach {
   Mutable table;
   Batch batch;
   Op op;
   u8* statuses;  // or null
-  bool retry;    // only where the status is `full`
+  u64 tried;     // the keys before this one have a status, and are applied only if it is pending
+  StopFlags stop;
 
   KEYLINK_FN void operator()(u64 i) const {
-    if (retry && statuses[i] != u8(Status::full)) return;
-    u8 status = kNotTried;
-    if (!batch.skips(i)) {
-      const device::Update done =
-          apply(batch.entry(table, i), batch.values.bytes != 0 ? batch.values.bits(i) : 0);
-      status = u8(done.status);
-      batch.set_outcome(i, status);
-      if (done.status != Status::full) batch.set_result(i, done.value);
+    if (i < tried && statuses[i] != kPending) {
+      // The caller counts the keys that this slice inserts, and this one has been counted.
+      statuses[i] = u8(Status::present);
+      return;
     }
+    const u8 status = batch.skips(i) ? kMasked : update(i);
     if (statuses != nullptr) statuses[i] = status;
+  }
+
+  KEYLINK_FN u8 update(u64 i) const {
+    const bool stopped = stop.words != nullptr && atomic_load(stop.of(i)) != 0;
+    const device::Entry key = batch.entry(table, i);
+    const u64 value = batch.value(i);
+    if (stopped) return kPending;
+    const device::Update done = apply(key, value);
+    batch.set_outcome(i, u8(done.status));
+    if (done.status != Status::full) {
+      batch.set_result(i, done.value);
+    } else if (stop.words != nullptr) {
+      atomic_or(stop.of(i), 1);
+    }
+    return u8(done.status);
   }
 
   /// Atomics on one address queue up, so a warp first combines the values of its equal keys.
@@ -62,23 +90,6 @@ struct UpdateEach {
   }
 };
 
-void check_op(const keylink_table& table, Op op, const Batch& batch) {
-  const Mutable slots = slots_of(table);
-  if (op < Op::insert || op > Op::number)
-    fail(KEYLINK_INVALID_ARGUMENT, "there is no operation ", int(op));
-  if (op > Op::assign && slots.common.value_bytes == 0) fail_on_kind(table, "a HashMap");
-  const bool counts = is_integer(table.header.value_type);
-  if (op == Op::number ? !counts
-                       : op > Op::assign && slots.value_kind == device::Arithmetic::kNone) {
-    fail(KEYLINK_TYPE_ERROR,
-         op == Op::number ? "IDs need integers" : "add, min and max need numbers",
-         ", but the table's values are ", type_name(table.header.value_type));
-  }
-  if (slots.common.value_bytes != 0 && op != Op::number && batch.values.bytes == 0) {
-    fail(KEYLINK_INVALID_ARGUMENT, "a HashMap needs values beside the keys");
-  }
-}
-
 void check_keys_fit(Context& context, const keylink_table& table, const Batch& batch) {
   const keylink_dtype held = table.header.key_type;
   const keylink_dtype given = batch.keys.type;
@@ -96,24 +107,80 @@ void check_keys_fit(Context& context, const keylink_table& table, const Batch& b
        AtPosition{unfit}, " does not fit the table's ", type_name(held), " keys");
 }
 
-/// Returns the keys inserted, and leaves the table with room for more if it may have it.
-u64 update_slice(Context& context, keylink_table& table, Op op, const Batch& slice, u8* statuses) {
-  u64 inserted = 0;
-  for (bool retry = false;; retry = true) {
-    for_each(context, slice.keys.count, UpdateEach{slots_of(table), slice, op, statuses, retry});
-    const u64 counts = sum_over(context, slice.keys.count, [=] KEYLINK_LAMBDA(u64 i) {
-      return u64{statuses[i] == u8(Status::full)} << 32 | u64{statuses[i] == u8(Status::inserted)};
-    });
-    const u64 refused = counts >> 32;
-    const u64 newly = u32(counts) - std::exchange(inserted, u32(counts));
-    table.occupancy.used += newly;
-    const bool crowded = newly != 0 && table.occupancy.used > slots_of(table).common.count;
-    const bool changed = (refused != 0 || crowded) && make_room(context, table, refused != 0);
-    if (refused == 0) return inserted;
-    if (!changed) {
+/// A batch of up to this many keys is never cut into slices, and on the CPU allocates nothing.
+constexpr u64 kShortSlice = 1024;
+
+struct SliceCounts {
+  u64 inserted;
+  u64 pending;
+};
+
+SliceCounts count_statuses(Context& context, const u8* statuses, u64 count) {
+  if (!context.on_gpu() && count <= kShortSlice) {
+    return {u64(std::count(statuses, statuses + count, u8(Status::inserted))),
+            u64(std::count(statuses, statuses + count, kPending))};
+  }
+  const u64 both = sum_over(context, count, [=] KEYLINK_LAMBDA(u64 i) {
+    return u64{statuses[i] == kPending} << 32 | u64{statuses[i] == u8(Status::inserted)};
+  });
+  return {u32(both), both >> 32};
+}
+
+u64 first_pending(Context& context, const u8* statuses, u64 count) {
+  return find_first(context, count, [=] KEYLINK_LAMBDA(u64 i) { return statuses[i] == kPending; });
+}
+
+/// Books a slice of `length` keys, and grows or purges the table if it needs that. False if the
+/// table is as it was.
+bool settle(Context& context, keylink_table& table, u64 length, SliceCounts counts) {
+  keylink_table::Occupancy& occupancy = table.occupancy;
+  occupancy.used += counts.inserted;
+  occupancy.keys_before_recount -= std::min(occupancy.keys_before_recount, length);
+  const bool overloaded = counts.inserted != 0 && occupancy.keys_before_recount == 0 &&
+                          occupancy.used > slots_of(table).common.count;
+  return (counts.pending != 0 || overloaded) && make_room(context, table, counts.pending != 0);
+}
+
+/// Applies fewer than 2^32 keys, with a byte of `statuses` for each. `repeats` counts the keys that
+/// were already present since the table was last found full.
+void update_in_slices(Context& context, keylink_table& table, Op op, const Batch& batch,
+                      u8* statuses, u64& repeats) {
+  const u64 count = batch.keys.count;
+  Buffer<u64> stop_flags;
+  u64 tried = 0;
+  for (u64 done = 0; done < count;) {
+    // A slice of new keys leaves a fifth of the slots vacant. Keys that repeat earn a longer slice,
+    // which is a bet that the next ones repeat too.
+    const u64 most_used = slots_of(table).common.count * 8 / 5;
+    const u64 safe_length =
+        std::max(most_used - std::min(most_used, table.occupancy.used), kShortSlice);
+    const u64 length = std::min(std::max(safe_length, repeats), count - done);
+    const bool bets = length > safe_length;
+    if (bets && stop_flags.size() == 0)
+      stop_flags = context.filled<u64>(StopFlags::kCount * StopFlags::kWordsApart, 0);
+    for_each(context, length,
+             UpdateEach{slots_of(table),
+                        batch.slice(done, length),
+                        op,
+                        statuses + done,
+                        tried - done,
+                        {bets ? stop_flags.get() : nullptr}});
+    tried = std::max(tried, done + length);
+
+    const SliceCounts counts = count_statuses(context, statuses + done, length);
+    const bool changed = settle(context, table, length, counts);
+    if (counts.pending == 0) {
+      repeats += length - counts.inserted;
+      done += length;
+    } else if (changed || bets) {
+      repeats = 0;
+      stop_flags = {};
+      done += first_pending(context, statuses + done, length);
+    } else {
       fail(KEYLINK_FULL, "the table is full at its capacity limit of ",
            slots_of(table).common.count, "; it holds ", table.occupancy.used, " keys");
     }
+    if (done < count) context.check_interrupt();
   }
 }
 
@@ -122,32 +189,54 @@ void update_growing(Context& context, keylink_table& table, Op op, const Batch& 
     table.occupancy.used =
         count_keys(context, slots_of(table)) + count_erased(context, slots_of(table));
   }
+  u64 repeats = 0;
+  if (!context.on_gpu() && batch.keys.count <= kShortSlice) {
+    u8 statuses[kShortSlice];
+    return update_in_slices(context, table, op, batch, statuses, repeats);
+  }
   const u64 window = std::min<u64>(batch.keys.count, 1 << 27);
   const auto statuses = context.scratch<u8>(window);
-  u64 repeats = 0;
-  for (u64 done = 0; done < batch.keys.count;) {
-    // A slice of new keys leaves a fifth of the slots vacant. Keys that repeat earn longer slices.
-    const u64 most_used = slots_of(table).common.count * 8 / 5;
-    const u64 room = most_used - std::min(most_used, table.occupancy.used);
-    const Batch slice = batch.slice(done, std::min(std::max({room, repeats, u64{1024}}), window));
-    repeats += slice.keys.count - update_slice(context, table, op, slice, statuses.get());
-    done += slice.keys.count;
+  for (u64 first = 0; first < batch.keys.count; first += window) {
+    update_in_slices(context, table, op, batch.slice(first, window), statuses.get(), repeats);
   }
 }
 
 }  // namespace
 
+void check_op(const keylink_table& table, Op op) {
+  const Mutable slots = slots_of(table);
+  if (op < Op::insert || op > Op::number)
+    fail(KEYLINK_INVALID_ARGUMENT, "there is no operation ", int(op));
+  if (op > Op::assign && slots.common.value_bytes == 0) fail_on_kind(table, "a HashMap");
+  const bool counts = is_integer(table.header.value_type);
+  if (op == Op::number ? !counts
+                       : op > Op::assign && slots.value_kind == device::Arithmetic::kNone) {
+    fail(KEYLINK_TYPE_ERROR,
+         op == Op::number ? "IDs need integers" : "add, min and max need numbers",
+         ", but the table's values are ", type_name(table.header.value_type));
+  }
+}
+
 void update(keylink_table& table, Op op, const Batch& batch, void* stream) {
   Context context = context_of(table, stream);
   const LocalBatch local(context, table, batch);
-  check_op(table, op, batch);
+  check_op(table, op);
+  if (table.header.value_type.bytes != 0 && op != Op::number && batch.values.bytes == 0) {
+    fail(KEYLINK_INVALID_ARGUMENT, "a HashMap needs values beside the keys");
+  }
   check_keys_fit(context, table, local.get());
-  if (table.growth.factor != 0) {
-    update_growing(context, table, op, local.get());
-  } else {
-    for_each(context, batch.keys.count,
-             UpdateEach{slots_of(table), local.get(), op, nullptr, false});
+  if (table.growth.factor == 0) {
     table.occupancy.used = kNone;
+    for_each(context, batch.keys.count,
+             UpdateEach{slots_of(table), local.get(), op, nullptr, 0, {}});
+  } else {
+    try {
+      update_growing(context, table, op, local.get());
+    } catch (const Error& error) {
+      // An interrupted slice has inserted keys that were not counted.
+      if (error.status() != KEYLINK_FULL) table.occupancy.used = kNone;
+      throw;
+    }
   }
   local.finish(context);
 }

@@ -63,6 +63,109 @@ TEST_P(StreamOrder, ABuildWaitsForTheKeys) {
   }
 }
 
+/// Tests that need a GPU whatever the table's device. Each runs twice, since the first launch of a
+/// kernel waits for the whole GPU.
+class BesideAStream : public OnDevice {
+ protected:
+  void SetUp() override {
+    if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
+    for (cudaStream_t* each : {&stream, &other}) {
+      ASSERT_EQ(cudaStreamCreateWithFlags(each, cudaStreamNonBlocking), cudaSuccess);
+    }
+    ASSERT_EQ(cudaMallocHost(&pinned, kCount * sizeof(Key)), cudaSuccess);
+    on_stream.stream = stream;
+  }
+  ~BesideAStream() override {
+    if (pinned == nullptr) return;
+    cudaFreeHost(pinned);
+    cudaStreamDestroy(stream);
+    cudaStreamDestroy(other);
+  }
+
+  cudaStream_t stream = nullptr;
+  cudaStream_t other = nullptr;
+  Key* pinned = nullptr;
+  Options on_stream = options();
+};
+INSTANTIATE_TEST_SUITE_P(On, BesideAStream, testing::Bool(), device_name);
+
+TEST_P(BesideAStream, ACallWaitsForKeysInPinnedMemory) {
+  const Positions values = counting(kCount);
+  const Keys queries{square(kCount - 1), 2, square(5)};
+  const auto keys = host_span(pinned, kCount);
+  for (int round = 0; round < 2; ++round) {
+    for (const Subject& subject : subjects(on_stream, true)) {
+      SCOPED_TRACE(subject);
+      std::fill_n(pinned, kCount, 0);
+      CudaCompiler::for_each(Device::cuda(), stream, kCount, WriteSquaresSlowly{pinned});
+      const Table table = subject.make_in_c(keys.array(), span(values).array());
+      cudaStreamSynchronize(stream);
+      EXPECT_EQ(subject.ask_in_c(table, span(queries).array()),
+                subject.answers({kCount - 1, -1, 5}));
+    }
+  }
+}
+
+/// Runs until the host sets a word, or for some seconds if it never does.
+struct WaitForTheHost {
+  volatile Key* released;
+  KEYLINK_FN void operator()(std::int64_t /*i*/) const {
+    for (int turn = 0; turn < 300 && *released == 0; ++turn) dawdle();
+  }
+};
+
+TEST_P(BesideAStream, GrowthAndMultiMapsDoNotWaitForAnotherStream) {
+  const auto keys = put(shuffled(20'000));
+  for (const Key released : {1, 0}) {
+    HashMap<Key, Key> map(0, on_stream);
+    *pinned = released;
+    CudaCompiler::for_each(Device::cuda(), other, 1, WaitForTheHost{pinned});
+    map.insert(keys, keys, stream);
+    map.reserve(100'000, stream);
+    const MultiMap multi(keys, keys, on_stream);
+    if (released == 0) EXPECT_EQ(cudaStreamQuery(other), cudaErrorNotReady);
+    *pinned = 1;
+    cudaStreamSynchronize(other);
+    EXPECT_EQ(map.size(), multi.size());
+  }
+}
+
+TEST_P(BesideAStream, AGraphCapturesAnAddOfOneHostValue) {
+  if (!device().is_cuda()) GTEST_SKIP() << "a graph holds no work of the CPU";
+  HashMap<Key, int> map(kCount, on_stream);
+  map.set_growth(0);
+  const auto keys = put(squares());
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  EXPECT_NO_THROW(map.add(keys, repeated(3, kCount), stream));
+  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);
+  for (int replay = 0; replay < 2; ++replay) cudaGraphLaunch(runnable, stream);
+  cudaStreamSynchronize(stream);
+  EXPECT_EQ(map.get(squares(), 0), std::vector<int>(kCount, 6));
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
+}
+
+TEST(Locate, TellsEachKindOfMemory) {
+  if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
+  const Array<int> pooled(8, Device::cuda());
+  int* plain = nullptr;
+  int* managed = nullptr;
+  int* pinned = nullptr;
+  cudaMalloc(&plain, 32);
+  cudaMallocManaged(&managed, 32);
+  cudaMallocHost(&pinned, 32);
+  for (const int* gpu : {pooled.data(), plain, managed})
+    EXPECT_EQ(Device::of(gpu + 1), Device::cuda());
+  EXPECT_EQ(Device::of(pinned), Device::cpu());
+  EXPECT_EQ(Device::of(&plain), Device::cpu());
+  cudaFree(plain);
+  cudaFree(managed);
+  cudaFreeHost(pinned);
+}
+
 /// Writes the answer for each square, which is its position or, from a set, 0.
 struct AskSlowly {
   Subject::Type type;
