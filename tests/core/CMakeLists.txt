@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 keylink_add_test(core_test ${sources})
+target_link_libraries(core_test PRIVATE OpenMP::OpenMP_CXX)
 # These instantiate every type, and would take far longer to optimise than to run.
 set_source_files_properties(every_type_test.cpp failing_allocator_test.cpp host_threads_test.cpp
   limits_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
