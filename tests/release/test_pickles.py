@@ -79,5 +79,6 @@ def test_counter_still_knows_its_keys(tables):
 def test_saved_complex_hash_map():
     amplitudes = keylink.load(FROZEN / "hash_map_complex64.keylink")
     assert type(amplitudes) is keylink.HashMap
-    assert (len(amplitudes), amplitudes.value_dtype) == (100, np.complex64)
+    assert len(amplitudes) == 100
+    assert amplitudes.value_dtype == np.complex64
     assert amplitudes.get(KEYS).tolist() == (POSITIONS * (1 - 0.5j)).tolist()
