@@ -70,8 +70,7 @@ void counter_case(Result& result, u64 count, const Goal& to_read);
 void bulk_case(Result& result, keylink::Device device, Sector sector);
 /// An empty map that may grow takes keys in the order of another map's slots.
 void slot_order_case(Result& result, keylink::Device device, u64 count, const Goal& to_random);
-/// An empty map that may grow takes one batch: `count` repeats of a few keys, then `count` new
-/// keys.
+/// An empty map that may grow takes one batch: `count` repeats of a few keys, then `count` new.
 void repeats_first_case(Result& result, keylink::Device device, u64 count, const Goal& to_shuffled);
 /// A CPU map of `count` keys, which is near its capacity, takes batches of 1,000.
 void small_batches_case(Result& result, u64 count, const Goal& batch_ms);
