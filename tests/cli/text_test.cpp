@@ -35,6 +35,7 @@ TEST(Text, IgnoresHowTheFileWasSaved) {
 TEST(Text, WidensOnlyWhenItMust) {
   constexpr __uint128_t kOne = 1;
   expect_items<std::uint64_t>("18446744073709551615", {UINT64_MAX});
+  expect_items<__int128_t>("-1\n0x8000000000000000", {-1, __int128_t{1} << 63});
   expect_items<std::int64_t>("-9223372036854775808", {INT64_MIN});
   expect_items<__uint128_t>("18446744073709551616", {kOne << 64});
   expect_items<__int128_t>("-1\n9223372036854775808", {-1, __int128_t{1} << 63});

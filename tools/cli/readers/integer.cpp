@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 
 #include "errors.hpp"
@@ -35,6 +36,14 @@ Integer Integer::parse(std::string_view text) {
   if (minus || digits.substr(0, 1) == "+") digits.remove_prefix(1);
   const unsigned base = take_base(digits);
   if (digits.empty()) fail(excerpt(text), " is not an integer: it has no digits");
+
+  // Arithmetic in 64 bits is quicker, and enough for most numbers.
+  std::uint64_t small = 0;
+  const auto [end, error] =
+      std::from_chars(digits.begin(), digits.end(), small, static_cast<int>(base));
+  if (error == std::errc{} && end == digits.end()) {
+    return {minus ? -__uint128_t{small} : small, minus && small != 0};
+  }
 
   __uint128_t magnitude = 0;
   bool overflow = false;

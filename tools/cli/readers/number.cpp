@@ -139,12 +139,7 @@ std::optional<bool> parse_boolean(std::string_view text) {
 }
 
 Integer parse_integer(std::string_view text, Notation notation) {
-  // Arithmetic in 64 bits is quicker, and enough for most numbers.
-  std::string_view digits = text;
-  const bool minus = take(digits, "-");
-  if (const auto small = as_number<std::uint64_t>(digits)) {
-    return {minus ? -__uint128_t{*small} : *small, minus && *small != 0};
-  }
+  if (const auto plain = as_number<std::uint64_t>(text)) return {*plain, false};  // the usual case
   if (is_integer_literal(text)) return Integer::parse(text);
   std::optional<Decimal> number = Decimal::parse(text, notation);
   if (!number) {

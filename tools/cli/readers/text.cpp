@@ -10,12 +10,14 @@
 #include "number.hpp"
 #include "quote.hpp"
 #include "readers.hpp"
+#include "scan.hpp"
 #include "text_table.hpp"
 
 namespace keylink::cli {
 namespace {
 
 constexpr std::size_t kLinesPerReport = 1 << 16;
+constexpr std::size_t kLongestWithin63Bits = 17;  // characters: "0x" and 15 digits
 
 /// Finds the type that holds every field that it is shown.
 class TypeInference {
@@ -33,8 +35,10 @@ class TypeInference {
         return;
       }
     }
-    const Integer value = parse_integer(field, notation);
     has_integers_ = true;
+    // A short number without a sign fits every candidate, so only the conversion need parse it.
+    if (!field.empty() && field.size() <= kLongestWithin63Bits && is_digit(field[0])) return;
+    const Integer value = parse_integer(field, notation);
     negative_ = negative_ || value.negative;
     fits_int64_ = fits_int64_ && value.fits(dtype_of<std::int64_t>());
     fits_uint64_ = fits_uint64_ && value.fits(dtype_of<std::uint64_t>());
