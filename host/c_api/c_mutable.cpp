@@ -2,6 +2,7 @@
 #include <keylink/counter.h>
 
 #include "counter/counter.hpp"
+#include "mutable/single_key.hpp"
 #include "mutable/slot_bulk.hpp"
 #include "mutable/slot_export.hpp"
 #include "mutable/slot_growth.hpp"
@@ -23,10 +24,15 @@ keylink_status with_context(Table* table, void* stream, const Call& call) {
   });
 }
 
-/// Runs `call(table, arrays, stream)`. With `packs`, the results may have any length.
-template <class Table, class Call>
-keylink_status with_batch(Table* table, const keylink_batch* batch, bool packs, const Call& call) {
+/// Runs `call(table, arrays, stream)`, unless `shortcut(table, batch)` has served the batch. With
+/// `packs`, the results may have any length.
+template <class Table, class Shortcut, class Call>
+keylink_status with_batch(Table* table, const keylink_batch* batch, bool packs,
+                          const Shortcut& shortcut, const Call& call) {
   return guard([&] {
+    if (table != nullptr && batch != nullptr && batch->size == sizeof *batch &&
+        shortcut(*table, *batch))
+      return;
     const keylink_batch given = read_sized(&required(batch, "the batch"), "batch");
     Batch arrays{
         read_input(given.keys, "the keys"), {}, {}, {}, read_buffer(given.results, "the results")};
@@ -76,18 +82,21 @@ keylink_status keylink_view_over(void* memory, keylink_dtype key_type, keylink_d
 }
 
 keylink_status keylink_update(keylink_table* table, int32_t op, const keylink_batch* batch) {
-  return with_batch(table, batch, false,
+  const auto single_key = [&](keylink_table& into, const keylink_batch& one) {
+    return update_single_key(into, Op(op), one);
+  };
+  return with_batch(table, batch, false, single_key,
                     [&](keylink_table& into, const Batch& arrays, void* stream) {
                       update(into, Op(op), arrays, stream);
                     });
 }
 
 keylink_status keylink_erase(keylink_table* table, const keylink_batch* batch) {
-  return with_batch(table, batch, false, &erase);
+  return with_batch(table, batch, false, &erase_single_key, &erase);
 }
 
 keylink_status keylink_lookup(const keylink_table* table, const keylink_batch* batch) {
-  return with_batch(table, batch, false,
+  return with_batch(table, batch, false, &look_up_single_key,
                     [](const keylink_table& in, const Batch& arrays, void* stream) {
                       lookup(in, arrays, nullptr, stream);
                     });
@@ -95,7 +104,8 @@ keylink_status keylink_lookup(const keylink_table* table, const keylink_batch* b
 
 keylink_status keylink_compact(const keylink_table* table, const keylink_batch* batch,
                                const keylink_array* positions, const keylink_array* count) {
-  return with_batch(table, batch, true,
+  const auto no_shortcut = [](const auto&...) { return false; };
+  return with_batch(table, batch, true, no_shortcut,
                     [&](const keylink_table& in, const Batch& arrays, void* stream) {
                       compact(in, arrays, read_buffer(positions, "the positions"),
                               read_buffer(&required(count, "count"), "the counts"), stream);

@@ -1,6 +1,6 @@
 #include "mutable/slot_bulk.hpp"
 
-#include "mutable/slot_scans.hpp"
+#include "mutable/slot_growth.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/status.hpp"
 
@@ -102,14 +102,8 @@ void LocalBatch::finish(Context& context) const {
 void erase(keylink_table& table, const Batch& batch, void* stream) {
   Context context = context_of(table, stream);
   const LocalBatch local(context, table, batch);
-  const Mutable slots = slots_of(table);
-  for_each(context, batch.keys.count, Erase{slots, local.get()});
-  // A purge reads every slot, so it waits until the erased ones may be an eighth of them.
-  table.occupancy.erased += batch.keys.count;
-  if (table.occupancy.erased > slots.common.count / 4) {
-    purge_erased(context, slots);
-    table.occupancy = {};
-  }
+  for_each(context, batch.keys.count, Erase{slots_of(table), local.get()});
+  if (record_erases(table, batch.keys.count)) purge(context, table);
   local.finish(context);
 }
 

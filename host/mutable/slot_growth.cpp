@@ -13,7 +13,7 @@
 namespace keylink::host {
 namespace {
 
-u64 capacity_of(const keylink_table& table) { return slots_of(table).common.count; }
+u64 capacity_of(const keylink_table& table) { return table.header.common().count; }
 
 /// The capacity that updates may grow the table to.
 u64 growth_limit(const keylink_table& table) {
@@ -83,6 +83,24 @@ void grow_for(Context& context, keylink_table& table, u64 keys) {
   if (std::min(keys, growth_limit(table)) <= capacity_of(table)) return;
   resize(context, table, next_capacity(table, table.growth.factor, keys), growth_limit(table),
          count_keys(context, slots_of(table)));
+}
+
+bool record_updates(keylink_table& table, u64 keys, u64 inserted) {
+  keylink_table::Occupancy& occupancy = table.occupancy;
+  occupancy.used += inserted;
+  occupancy.keys_before_recount -= std::min(occupancy.keys_before_recount, keys);
+  return inserted != 0 && occupancy.keys_before_recount == 0 && occupancy.used > capacity_of(table);
+}
+
+bool record_erases(keylink_table& table, u64 keys) {
+  // A purge reads every slot, so it waits until the erased ones may be an eighth of them.
+  table.occupancy.erased += keys;
+  return table.occupancy.erased > capacity_of(table) / 4;
+}
+
+void purge(const Context& context, keylink_table& table) {
+  purge_erased(context, slots_of(table));
+  table.occupancy = {};
 }
 
 bool make_room(Context& context, keylink_table& table, bool was_full) {

@@ -130,17 +130,6 @@ u64 first_pending(Context& context, const u8* statuses, u64 count) {
   return find_first(context, count, [=] KEYLINK_LAMBDA(u64 i) { return statuses[i] == kPending; });
 }
 
-/// Books a slice of `length` keys, and grows or purges the table if it needs that. False if the
-/// table is as it was.
-bool settle(Context& context, keylink_table& table, u64 length, SliceCounts counts) {
-  keylink_table::Occupancy& occupancy = table.occupancy;
-  occupancy.used += counts.inserted;
-  occupancy.keys_before_recount -= std::min(occupancy.keys_before_recount, length);
-  const bool overloaded = counts.inserted != 0 && occupancy.keys_before_recount == 0 &&
-                          occupancy.used > slots_of(table).common.count;
-  return (counts.pending != 0 || overloaded) && make_room(context, table, counts.pending != 0);
-}
-
 /// Applies fewer than 2^32 keys, with a byte of `statuses` for each. `repeats` counts the keys that
 /// were already present since the table was last found full.
 void update_in_slices(Context& context, keylink_table& table, Op op, const Batch& batch,
@@ -168,7 +157,9 @@ void update_in_slices(Context& context, keylink_table& table, Op op, const Batch
     tried = std::max(tried, done + length);
 
     const SliceCounts counts = count_statuses(context, statuses + done, length);
-    const bool changed = settle(context, table, length, counts);
+    const bool overloaded = record_updates(table, length, counts.inserted);
+    const bool changed =
+        (counts.pending != 0 || overloaded) && make_room(context, table, counts.pending != 0);
     if (counts.pending == 0) {
       repeats += length - counts.inserted;
       done += length;

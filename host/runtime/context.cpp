@@ -20,13 +20,6 @@ thread_local struct {
   void* context;
 } interrupt{};
 
-keylink_options plain_options(void* stream, const keylink_allocator& allocator) {
-  keylink_options options = read_options(nullptr);
-  options.stream = stream;
-  options.allocator = allocator;
-  return options;
-}
-
 }  // namespace
 
 keylink_options read_options(const keylink_options* options) {
@@ -57,16 +50,23 @@ void set_interrupt(std::int32_t (*interrupted)(void*), void* context) {
 }
 
 Context::Context(const keylink_options& options, Device fallback) : options_(options) {
-  if (device().is_auto()) options_.device = fallback;
-  if (!on_gpu()) options_.device.id = 0;
-  check_device(device(), "the table");
+  start_on(device().is_auto() ? fallback : device());
+}
+
+Context::Context(Device device, void* stream, const keylink_allocator& allocator) : options_{} {
+  options_.stream = stream;
+  options_.allocator = allocator;
+  options_.scratch_bytes = kDefaultScratch;
+  start_on(device);
+}
+
+void Context::start_on(Device chosen) {
+  check_device(chosen, "the table");
+  options_.device = chosen.is_cuda() ? chosen : Device::cpu();
   // The caller's arrays may be pinned host memory that the stream is still filling.
   if (!on_gpu() && stream() != nullptr && count_gpus() != 0)
     check_cuda(cudaStreamSynchronize(stream()));
 }
-
-Context::Context(Device device, void* stream, const keylink_allocator& allocator)
-    : Context(plain_options(stream, allocator), device) {}
 
 Context& Context::on(Device other) {
   if (other == device()) return *this;

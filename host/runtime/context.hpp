@@ -88,6 +88,7 @@ class Context {
   }
 
  private:
+  void start_on(Device chosen);
   bool lower_scratch_limit();
 
   keylink_options options_;
