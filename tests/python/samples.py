@@ -26,7 +26,8 @@ def wide(numbers, dtype=keylink.uint128):
 
 
 def run_python(*arguments, **variables):
-    paths = [Path(keylink.__file__).parents[1], ROOT / "examples/python", ROOT / "tests/python"]
+    tests = [ROOT / "tests/python", ROOT / "tests/python/concurrency"]
+    paths = [Path(keylink.__file__).parents[1], ROOT / "examples/python", *tests]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, paths)), **variables}
     command = [sys.executable, *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
@@ -36,7 +37,7 @@ def run_function(function, *arguments, **variables):
     """Calls a test module's function in a new process, which must end quietly."""
     call = f"from {function.__module__} import {function.__name__} as run; kept = run(*{arguments})"
     ended = run_python("-c", call, **variables)
-    assert (ended.returncode, ended.stderr) == (0, "")
+    assert (ended.returncode, ended.stderr) == (0, ""), ended.stderr
 
 
 def write_late(cupy, target, source):

@@ -105,6 +105,28 @@ def test_growth_stops_at_its_limit(device):
     assert table.capacity == 100
 
 
+@pytest.mark.parametrize("way", ["insert", "merge"])
+def test_growth_from_another_tables_keys_in_slot_order(device, way):
+    keys = np.arange(10**6)
+    source, target = (HashMap("int64", "int64", device=device) for _ in range(2))
+    source.insert(keys, keys + 1)
+    if way == "merge":
+        target.merge(source)
+    else:
+        target.insert(*source.items())
+    assert len(target) == len(keys)
+    np.testing.assert_array_equal(target.get(keys), keys + 1)
+
+
+def test_a_full_table_can_be_rehashed(device):
+    table = HashSet("int64", 1000, device=device)
+    table.set_growth(0)
+    table.insert(np.arange(50_000))
+    held = sorted(table.keys())
+    table.rehash()
+    assert sorted(table.keys()) == held
+
+
 @pytest.mark.parametrize(
     ("rule", "held"), [("keep", 5), ("replace", 3), ("add", 8), ("min", 3), ("max", 5)]
 )

@@ -6,6 +6,7 @@ import pytest
 from cuda.bindings import nvjitlink
 from numba import cuda
 from numba.core.errors import NumbaError
+from numba.cuda.compiler import compile_cuda
 
 import keylink
 from compiling import assert_inlined, compile_for, linked_ptx
@@ -94,3 +95,20 @@ def test_an_old_linker_is_named(monkeypatch, index):
     monkeypatch.setattr(nvjitlink, "version", lambda: (11, 8))
     with pytest.raises(Exception, match=r"nvJitLink 11\.8 .* NVRTC \d+\.\d+.*install"):
         linked_ptx(find_and_key_at, index, np.zeros(1, np.int64))
+
+
+@pytest.mark.parametrize("index", [UNSIGNED, ROWS], ids=["typed module", "exports"])
+@pytest.mark.parametrize(("card", "arch"), [((7, 0), 70), ((7, 5), 75), ((9, 0), 75)])
+def test_lookups_are_compiled_for_no_newer_gpu_than_the_kernel(monkeypatch, index, card, arch):
+    """CUDA 13 refuses 7.0, so this stops at the request to NVRTC."""
+
+    def refuse(arch):
+        raise RuntimeError(f"asked for {arch}")
+
+    monkeypatch.setattr(gpu, "_started", gpu._started.__wrapped__)
+    monkeypatch.setattr(gpu, "_module", gpu._module.__wrapped__)
+    monkeypatch.setattr(gpu, "emit", lambda *_, arch=75, **__: refuse(arch))
+    monkeypatch.setattr(gpu, "Program", lambda *given: refuse(given[2].arch.split("_")[1]))
+    signature = numba.typeof(index), numba.int64[:]
+    with pytest.raises(Exception, match=f"asked for {arch}"):
+        compile_cuda(find_and_key_at, numba.void, signature, cc=card)

@@ -1,3 +1,5 @@
+import errno
+import os
 import pickle
 
 import numpy as np
@@ -5,6 +7,7 @@ import pytest
 
 import keylink
 from kinds import CASES, KINDS, assert_finds, build
+from samples import run_function
 
 VERSION_OFFSET = 128
 
@@ -44,6 +47,42 @@ def test_a_bad_file_says_what_is_wrong(kind, spoil, message, tmp_path):
 def test_a_missing_file(tmp_path):
     with pytest.raises(OSError, match="absent"):
         keylink.load(tmp_path / "absent")
+
+
+@pytest.mark.parametrize(
+    ("call", "name", "error", "number"),
+    [
+        (keylink.load, "absent", FileNotFoundError, errno.ENOENT),
+        (keylink.load, "file/table", NotADirectoryError, errno.ENOTDIR),
+        (keylink.load, "folder", IsADirectoryError, errno.EISDIR),
+        (keylink.Index([1]).save, "absent/table", FileNotFoundError, errno.ENOENT),
+        (keylink.Index([1]).save, "folder", IsADirectoryError, errno.EISDIR),
+    ],
+)
+def test_a_file_error_is_as_open_would_raise_it(call, name, error, number, tmp_path):
+    (tmp_path / "file").touch()
+    (tmp_path / "folder").mkdir()
+    with pytest.raises(error) as raised:
+        call(tmp_path / name)
+    assert (raised.value.errno, raised.value.filename) == (number, str(tmp_path / name))
+
+
+def meet_a_forbidden_file(folder):
+    os.chdir(folder)
+    index = keylink.Index([1])
+    index.save("table")
+    os.chmod("table", 0)
+    os.chmod(".", 0o555)
+    if os.geteuid() == 0:  # to whom nothing is forbidden
+        os.seteuid(65534)
+    for call, name in ((keylink.load, "table"), (index.save, "other")):
+        with pytest.raises(PermissionError) as raised:
+            call(name)
+        assert (raised.value.errno, raised.value.filename) == (errno.EACCES, name)
+
+
+def test_a_forbidden_file(tmp_path):
+    run_function(meet_a_forbidden_file, str(tmp_path))
 
 
 def test_pickle_keeps_the_device_and_the_fields(device):

@@ -2,11 +2,14 @@ from typing import Any, Unpack
 
 from numpy.typing import DTypeLike
 
-from ._arrays import Call, as_array
+from ._arrays.call import Call
+from ._arrays.conversion import as_array
+from ._devices import CPU
 from ._handle import Handle
 from ._index import Index
 from ._item_types import parse_type, to_c
 from ._library import lib
+from ._locks import ReadWriteLock
 from ._options import Job, Options
 from ._table import wrap
 
@@ -14,24 +17,41 @@ from ._table import wrap
 class IndexBuilder:
     """Builds an `Index` from chunks of integer keys that ascend, or descend, throughout.
 
-    The keys never need to exist all at once. One thread at a time may use a builder.
+    The keys never need to exist all at once.
     """
 
     def __init__(self, key_dtype: DTypeLike, **options: Unpack[Options]) -> None:
         self._key = parse_type(key_dtype, "the keys")
-        self._job = Job(options)
-        self._handle = Handle(lib.keylink_builder_destroy)
+        # The builder keeps its stream from call to call, so it cannot borrow a current one.
+        self._stream = 0 if options.get("stream") is None else options["stream"]
+        self._job = Job({**options, "stream": self._stream})
+        self._lock = ReadWriteLock()
+        self._has_started = False
+        self._create()
+
+    def _create(self) -> None:
+        # The builder frees its scratch on the stream, which must therefore last as long.
+        self._handle = Handle(lib.keylink_builder_destroy, keeping=self._stream)
         lib.keylink_builder_create(to_c(self._key), self._job.c, self._handle.pointer)
 
     def add(self, keys: Any) -> None:
         """Appends a chunk, which may be overwritten once this returns."""
-        keys = as_array(keys, "the keys", self._key.dtype)
-        call = Call(self._job.c.stream or 0)
-        items = call.read_column(keys, "the keys")
-        self._job.run(lib.keylink_builder_add, self._handle.pointer, items.c)
+        self._lock.write(self._add, as_array(keys, "the keys", self._key.dtype))
+
+    def _add(self, keys: Any) -> None:
+        job = self._job
+        items = Call(job.device or CPU, job.stream, keys).read_complete(keys, None, "the keys")
+        if not self._has_started and items.c.count:  # the first keys settle the device and pool
+            job.choose_pool(items.memory.device, keys)
+            self._create()
+        lib.keylink_builder_add(self._handle.pointer, items.c)
+        self._has_started |= items.c.count > 0
 
     def finish(self) -> Index:
-        table = Handle(lib.keylink_destroy)
-        self._job.run(lib.keylink_builder_finish, self._handle.pointer, table.pointer)
-        index: Index = wrap(table)
+        index: Index = self._lock.write(self._finish)
         return index
+
+    def _finish(self) -> Any:
+        table, self._has_started = Handle(lib.keylink_destroy), True
+        lib.keylink_builder_finish(self._handle.pointer, table.pointer)
+        return wrap(table, self._job.pool)

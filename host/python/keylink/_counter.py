@@ -3,19 +3,19 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from ._arrays import Call
-from ._integers import amount
+from ._arrays.call import Call
+from ._arrays.conversion import as_array, as_keys
+from ._arrays.integers import checked_size
+from ._changing_table import ChangingTable
 from ._item_types import parse_type, to_c
 from ._library import lib
 from ._options import Job
-from ._searchable import as_queries
-from ._table import Table, create
 
 
-class DistinctCounter(Table, kind=(6, "counter")):
+class DistinctCounter(ChangingTable, kind="counter"):
     """Estimates how many distinct keys were added, with 2**precision bytes.
 
-    A counter of integers takes those of any type.
+    A counter of integers takes those of any type. Float rows match bit by bit, as in `Index`.
     """
 
     def __init__(
@@ -27,9 +27,11 @@ class DistinctCounter(Table, kind=(6, "counter")):
         stream: Any = None,
     ) -> None:
         key = parse_type(key_dtype, "the keys")
-        job = Job({"device": device, "stream": stream}, key)
-        precision = amount(precision, "the precision", 31)
-        self._adopt(create(job, lib.keylink_counter_create, to_c(key), precision), (key, None))
+        job = Job({"device": device, "stream": stream})
+        job.ignore_padding(key)
+        precision = checked_size(precision, "the precision", 31)
+        handle = job.create(lib.keylink_counter_create, to_c(key), precision)
+        self._adopt(handle, job.pool, (key, None))
 
     def _summary(self) -> str:
         return f"{self._key} keys, precision {self.precision}"
@@ -39,20 +41,19 @@ class DistinctCounter(Table, kind=(6, "counter")):
         return int(self._info.precision)
 
     def add(self, keys: Any, *, stream: Any = None) -> None:
-        keys = as_queries(keys, self._key, "the keys")
-        call = Call(stream, keys)
-        items = call.read(keys, self._key, "the keys")
-        lib.keylink_counter_add(self._handle.pointer, items.c, call.stream)
-        call.finish()
+        key = self._key
+        keys = as_array(keys, "the keys") if key.is_integer else as_keys(keys, key, "the keys")
+        call = Call(self._device, stream, keys)
+        items = call.read_complete(keys, key, "the keys")
+        self._change(call, lib.keylink_counter_add, items.c, call.stream)
 
     def merge(self, other: "DistinctCounter", *, stream: Any = None) -> None:
         """Takes a counter of the same precision, on any device."""
-        lib.keylink_merge(self._handle.pointer, self._peer(other), 0, Call(stream).stream)
+        self._merge(other, 0, stream)
 
     def clear(self, *, stream: Any = None) -> None:
-        lib.keylink_clear(self._handle.pointer, Call(stream).stream)
+        self._clear(stream)
 
     def estimate(self, *, stream: Any = None) -> float:
-        result = ctypes.c_double()
-        lib.keylink_counter_estimate(self._handle.pointer, result, Call(stream).stream)
-        return result.value
+        result: float = self._query(lib.keylink_counter_estimate, ctypes.c_double(), stream).value
+        return result

@@ -5,10 +5,13 @@ import functools
 import re
 from typing import Any, NamedTuple
 
+from . import _driver
 from ._library import lib
-from ._structs import CDevice
+from ._structs import DEVICE_CPU, DEVICE_CUDA, CDevice
 
-CUDA = 2
+# CUDA has two handles for the default stream: NULL, and this one, which DLPack and the CUDA array
+# interface use. Inside the package it is always 0.
+LEGACY_STREAM = 1
 
 
 class Device(NamedTuple):
@@ -16,10 +19,10 @@ class Device(NamedTuple):
     id: int
 
     def __str__(self) -> str:
-        return f"cuda:{self.id}" if self.type == CUDA else "cpu"
+        return f"cuda:{self.id}" if self.type == DEVICE_CUDA else "cpu"
 
 
-CPU = Device(1, 0)
+CPU = Device(DEVICE_CPU, 0)
 
 
 def gpu_count() -> int:
@@ -29,17 +32,12 @@ def gpu_count() -> int:
     return count.value
 
 
-@functools.cache
-def _driver() -> ctypes.CDLL:
-    return ctypes.CDLL("libcuda.so.1")
+cached_gpu_count = functools.cache(gpu_count)
 
 
 def current_gpu() -> Device:
     """The GPU of this thread's CUDA context, which all frameworks share; or else the first."""
-    ordinal = ctypes.c_int(0)
-    if gpu_count() > 1:
-        _driver().cuCtxGetDevice(ctypes.byref(ordinal))
-    return Device(CUDA, ordinal.value)
+    return Device(DEVICE_CUDA, (_driver.current_gpu() or 0) if cached_gpu_count() > 1 else 0)
 
 
 def parse_device(device: object) -> Device:
@@ -48,7 +46,7 @@ def parse_device(device: object) -> Device:
         raise ValueError(f"the device is {device!r}, but must be 'cpu', 'cuda' or 'cuda:N'")
     if match[0] == "cpu":
         return CPU
-    return Device(CUDA, int(match[1])) if match[1] else current_gpu()
+    return Device(DEVICE_CUDA, int(match[1])) if match[1] else current_gpu()
 
 
 def locate(pointer: int) -> Device:
@@ -60,10 +58,14 @@ def locate(pointer: int) -> Device:
 def stream_handle(stream: Any) -> int:
     """The cudaStream_t of a CuPy, PyTorch, Numba or cuda.core stream, or of an integer."""
     if isinstance(stream, int) and stream >= 0:
-        return stream
-    if hasattr(stream, "__cuda_stream__"):
-        return int(stream.__cuda_stream__()[1])
-    raise TypeError(f"the stream is {stream!r}, but must be a CUDA stream or its integer handle")
+        handle = stream
+    elif hasattr(stream, "__cuda_stream__"):
+        handle = int(stream.__cuda_stream__()[1])
+    else:
+        raise TypeError(
+            f"the stream is {stream!r}, but must be a CUDA stream or its integer handle"
+        )
+    return 0 if handle == LEGACY_STREAM else handle
 
 
 def synchronize(device: Device, stream: int) -> None:

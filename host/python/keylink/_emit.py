@@ -1,15 +1,14 @@
 """The lookups as device code for other compilers."""
 
 import ctypes
+import functools
 import itertools
 import os
 from typing import Literal
 
 from ._handle import Handle
 from ._library import c_path, lib
-from ._structs import CEmitOptions
-
-_FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
+from ._structs import FORMATS, CEmitOptions
 
 
 def modules() -> list[str]:
@@ -29,11 +28,17 @@ def emit(
 
     LTO-IR and PTX come from NVRTC, which must be no newer than the linker that reads them.
     """
-    if format not in _FORMATS:
-        raise ValueError(f"the format is {format!r}, but must be one of {', '.join(_FORMATS)}")
+    if format not in FORMATS:
+        raise ValueError(f"the format is {format!r}, but must be one of {', '.join(FORMATS)}")
     path = None if nvrtc_path is None else c_path(nvrtc_path)
     options = CEmitOptions(ctypes.sizeof(CEmitOptions), path, arch)
     code = Handle(lib.keylink_code_destroy)
-    lib.keylink_emit(module.encode(), _FORMATS[format], options, code.pointer)
+    lib.keylink_emit(module.encode(), FORMATS[format], options, code.pointer)
     size = lib.keylink_code_size(code.pointer)
     return ctypes.string_at(lib.keylink_code_data(code.pointer), size)
+
+
+@functools.cache
+def header() -> str:
+    """C++17 source that defines `keylink::IndexView` and the other views, and includes nothing."""
+    return emit(format="source").decode()

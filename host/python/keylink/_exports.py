@@ -1,6 +1,22 @@
-"""Chooses the function of <keylink/exports.h> for a query. Numba and Triton share these rules."""
+"""What compiled code knows of a table, and which function of <keylink/exports.h> it calls.
+
+Numba and Triton share these rules.
+"""
 
 from typing import NamedTuple
+
+from ._item_types import ItemType
+
+
+class TableSignature(NamedTuple):
+    """All that is compiled in. Tables with equal signatures can share their code."""
+
+    kind: str
+    exports: str  # the kind in the names of the exported functions
+    key: ItemType
+    value: ItemType | None
+    constants: tuple[tuple[int, int, int], ...]  # a word of the view, a mask, and its bits there
+    has_lock: bool
 
 
 class Export(NamedTuple):

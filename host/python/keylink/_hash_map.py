@@ -2,18 +2,21 @@ from typing import Any, Literal, Unpack
 
 from numpy.typing import DTypeLike
 
-from ._batch import BatchOptions
+from ._arrays.batch import BatchOptions
+from ._arrays.conversion import typed_values
 from ._frozen_map import FrozenMap
 from ._item_types import parse_type
 from ._library import lib
 from ._mutable_table import MutableTable
 from ._options import Options
-from ._values import Map, typed_values
+from ._structs import OPERATIONS
+from ._values import Map
 
-_RULES = ("keep", "replace", "add", "min", "max")  # in the order of OPERATIONS
+# The operation that applies each rule of `merge`.
+_RULES = {"keep": "insert", "replace": "insert_or_assign", "add": "add", "min": "min", "max": "max"}
 
 
-class HashMap(MutableTable, Map, kind=(4, "hash_map"), exports="hash"):
+class HashMap(MutableTable, Map, kind="hash_map", exports="hash"):
     """A map from keys, as in `HashSet`, to values of 4 or 8 bytes, that the host and kernels fill.
 
     An update inserts each absent key with its value; a single value serves every key. `out` gets
@@ -70,7 +73,7 @@ class HashMap(MutableTable, Map, kind=(4, "hash_map"), exports="hash"):
         """Writes the values of the hits, which the outcomes mark, and leaves the rest of `out`."""
         batch = self._batch(queries, options, out)
         batch.attach_results(out, self._value)
-        self._apply(lib.keylink_lookup, batch)
+        self._search(self._read, lib.keylink_lookup, batch)
 
     def items(self, *, like: Any = None, out: Any = None, stream: Any = None) -> tuple[Any, ...]:
         """`(keys, values)`, in the form that `keys` gives. `out` is a pair of arrays."""
@@ -86,7 +89,7 @@ class HashMap(MutableTable, Map, kind=(4, "hash_map"), exports="hash"):
         """Adds the contents of a map on any device. `rule` is for keys that both have."""
         if rule not in _RULES:
             raise ValueError(f"the rule is {rule!r}, but must be one of {', '.join(_RULES)}")
-        self._merge(other, _RULES.index(rule), stream)
+        self._merge(other, OPERATIONS.index(_RULES[rule]), stream)
 
     def freeze(self, **options: Unpack[Options]) -> FrozenMap:
         frozen: FrozenMap = self._freeze(options)

@@ -2,15 +2,18 @@ from typing import Any, Unpack
 
 from numpy.typing import DTypeLike
 
-from ._batch import BatchOptions
+from ._arrays.batch import BatchOptions
 from ._index import Index
 from ._item_types import parse_type
 from ._mutable_table import MutableTable
 from ._options import Options
 
 
-class HashSet(MutableTable, kind=(3, "hash_set"), exports="hash"):
-    """A set of integers, or of rows or records of up to 16 bytes, that kernels can fill."""
+class HashSet(MutableTable, kind="hash_set", exports="hash"):
+    """A set of integers, or of rows or records of up to 16 bytes, that kernels can fill.
+
+    Rows and records match bit by bit, so -0.0 is not 0.0: add `+ 0.0` to float keys and queries.
+    """
 
     def __init__(
         self, key_dtype: DTypeLike, capacity: int = 0, *, device: Any = "cpu", stream: Any = None

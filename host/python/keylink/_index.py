@@ -1,21 +1,22 @@
 from typing import Any, Unpack
 
-from ._arrays import Call, as_array
+from ._arrays.conversion import as_array
 from ._item_types import POSITION
-from ._keyed_table import KeyedTable, build
+from ._keyed_table import KeyedTable, read_pairs
 from ._library import lib
 from ._options import Job, Options
-from ._table import create, wrap
+from ._table import wrap
 
 
-class Index(KeyedTable, kind=(1, "index")):
+class Index(KeyedTable, kind="index"):
     """An immutable table from each of the distinct `keys` to its position among them.
 
-    The keys are integers, records, or the rows of a 2-D array.
+    The keys are integers, records, or the rows of a 2-D array. Rows and records match bit by bit,
+    so -0.0 is not 0.0: add `+ 0.0` to float keys and queries.
     """
 
     def __init__(self, keys: Any, **options: Unpack[Options]) -> None:
-        self._adopt(*build(lib.keylink_build, as_array(keys, "the keys"), None, options))
+        self._build(lib.keylink_build, as_array(keys, "the keys"), None, options)
 
     def find(self, queries: Any, *, out: Any = None, stream: Any = None) -> Any:
         """Each query's position, or -1. They are int64, unless `out` has 32-bit integers."""
@@ -32,11 +33,12 @@ def factorize(keys: Any, *, out: Any = None, **options: Unpack[Options]) -> tupl
     """Numbers the distinct keys in order of first appearance.
 
     Returns each key's number, and the index of the distinct keys, whose `key_at` lists them.
+    Float rows match bit by bit, as in `Index`.
     """
     keys = as_array(keys, "the keys")
-    call = Call(options.get("stream"), keys, out)
-    items = call.read_column(keys, "the keys")
-    out, codes = call.results(keys, items.shape, POSITION, out)
-    job = Job({**options, "stream": call.stream}, items.type)
-    handle = create(job, lib.keylink_factorize, items.c, codes.c)
-    return out, wrap(handle, (items.type.native, None))
+    job = Job(options, keys, out)
+    items, _ = read_pairs(job, keys, None)
+    out, codes = job.results(keys, items.shape, POSITION, out)
+    job.choose_pool(items.memory.device, keys)
+    handle = job.create(lib.keylink_factorize, items.c, codes.c)
+    return out, wrap(handle, job.pool, (items.type.native, None))

@@ -6,18 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._structs import CType
+from . import _quspin
+from ._structs import ITEM_KINDS, CType
 
 DType = np.dtype[Any]
 
 uint128: DType = np.dtype([("low", "<u8"), ("high", "<u8")])
 int128: DType = np.dtype([("low", "<u8"), ("high", "<i8")])
 
-_KINDS = {"u": 1, "i": 2, "f": 3, "c": 4, "b": 5}
-_LETTERS = {number: letter for letter, number in _KINDS.items()}
-_BYTES = 6
+_LETTERS = {number: letter for letter, number in ITEM_KINDS.items()}
 _WIDE = {uint128: "u", int128: "i"}
-_MOST_LANES = 2**16 - 1
+# The most bytes in a key or value. keylink_dtype counts a row's items in 16 bits, so the one row
+# with this many items, of a byte each, goes to the library as plain bytes.
+MAX_ITEM_BYTES = 2**16
+# The 80-bit long double of x86 has 63 bits of fraction, and is padded from 10 bytes to 16.
+_X87_FRACTION_BITS, _X87_BYTES = 63, 10
 
 
 class ItemType(NamedTuple):
@@ -45,7 +48,7 @@ class ItemType(NamedTuple):
 
     @property
     def native(self) -> "ItemType":
-        return ItemType(self.dtype.newbyteorder("="), self.lanes)
+        return self if self.dtype.isnative else ItemType(self.dtype.newbyteorder("="), self.lanes)
 
     def __str__(self) -> str:
         name = {uint128: "uint128", int128: "int128"}.get(self.dtype, str(self.dtype))
@@ -56,11 +59,16 @@ POSITION = ItemType(np.dtype(np.int64))
 FLAG = ItemType(np.dtype(np.bool_))
 
 
-def require_same_record(given: DType, wanted: DType, what: str) -> None:
+def require_same_record(given: DType, wanted: ItemType, what: str) -> None:
     """The C library checks numbers, but knows only the size of a record, string or date."""
-    unknown = wanted.kind == "V" and wanted.names is None  # as a loaded table's type is
-    if ItemType(wanted).kind not in _KINDS and not unknown and given != wanted:
-        raise TypeError(f"{what}: the type is {ItemType(given)}, but the table has {wanted}")
+    dtype = wanted.dtype
+    if given is dtype or (dtype.kind == "V" and dtype.names is None):  # as a loaded table's type is
+        return
+    numbers = wanted.kind in "uifcb" and wanted.lanes < MAX_ITEM_BYTES and given.kind not in "mM"
+    if not numbers and given != dtype:
+        raise TypeError(
+            f"{what}: the type is {ItemType(given)}, but the table has {ItemType(dtype)}"
+        )
 
 
 def parse_type(dtype: DTypeLike, what: str) -> ItemType:
@@ -77,14 +85,16 @@ def parse_type(dtype: DTypeLike, what: str) -> ItemType:
 def to_c(item: ItemType) -> CType:
     if item.dtype.hasobject:
         raise TypeError(f"items of type {item} refer to Python objects, which no table can hold")
-    if item.lanes > _MOST_LANES:
-        raise ValueError(f"a row has {item.lanes} items, and the most is {_MOST_LANES}")
-    kind = _KINDS.get(item.kind, _BYTES)
+    if item.lanes >= MAX_ITEM_BYTES:
+        if item.nbytes > MAX_ITEM_BYTES:
+            raise ValueError(f"a row has {item.nbytes} bytes, and the most is {MAX_ITEM_BYTES}")
+        return CType(ITEM_KINDS["V"], False, 0, item.nbytes)
+    kind = ITEM_KINDS.get(item.kind, ITEM_KINDS["V"])
     return CType(kind, item.dtype.byteorder == ">", item.lanes, item.dtype.itemsize)
 
 
 def from_c(c_type: CType) -> ItemType:
-    letter = _LETTERS.get(c_type.kind, "V")
+    letter = _LETTERS[c_type.kind]
     if letter in "iu" and c_type.bytes == 16:
         return ItemType(uint128 if letter == "u" else int128, c_type.lanes)
     return ItemType(np.dtype(f"{letter}{c_type.bytes}"), c_type.lanes)
@@ -94,6 +104,11 @@ def _mask(dtype: DType) -> bytes:
     if dtype.subdtype is not None:
         element = _mask(dtype.base)
         return element * (dtype.itemsize // len(element))
+    if dtype.char in "gG" and np.finfo(dtype).nmant == _X87_FRACTION_BITS:
+        part = (b"\xff" * _X87_BYTES).ljust(np.dtype(np.longdouble).itemsize, b"\0")
+        return part * (dtype.itemsize // len(part))
+    if _quspin.is_state(dtype):
+        return _quspin.mask(dtype)
     if dtype.fields is None:
         return b"\xff" * dtype.itemsize
     bits = 0
@@ -104,5 +119,5 @@ def _mask(dtype: DType) -> bytes:
 
 def padding_mask(item: ItemType) -> bytes | None:
     """An item with ones in its fields and zeros in its padding, or None if it has no padding."""
-    mask = _mask(item.dtype) * max(item.lanes, 1)
+    mask = _mask(item.native.dtype) * max(item.lanes, 1)
     return mask if 0 in mask else None

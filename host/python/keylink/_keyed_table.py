@@ -3,35 +3,35 @@
 from collections.abc import Callable
 from typing import Any
 
-from ._arrays import Call, as_array
-from ._handle import Handle
-from ._item_types import POSITION, ItemType
+from ._arrays.call import Call
+from ._arrays.conversion import as_array
+from ._arrays.items import Items
+from ._item_types import POSITION
 from ._library import lib
 from ._options import Job, Options
 from ._searchable import Searchable, unwrap
 from ._structs import LAYOUTS
-from ._table import ItemTypes, create
 
 
-def build(
-    function: Callable[..., None],
-    keys: Any,
-    values: Any,
-    options: Options,
-    check_types: Callable[[ItemType, ItemType | None], None] | None = None,
-) -> tuple[Handle, ItemTypes]:
-    """Runs a C function of the keys and the values, which may be None."""
-    call = Call(options.get("stream"), keys, values)
-    key_items = call.read_column(keys, "the keys")
-    value_items = None if values is None else call.read_column(values, "the values")
-    types = (key_items.type.native, value_items.type.native if value_items else None)
-    if check_types:
-        check_types(*types)
-    job = Job({**options, "stream": call.stream}, key_items.type)
-    return create(job, function, key_items.c, value_items and value_items.c), types
+def read_pairs(job: Job, keys: Any, values: Any) -> tuple[Items, Items | None]:
+    """Reads the keys of a build, and its values unless they are None."""
+    key_items = job.read_complete(keys, None, "the keys")
+    job.ignore_padding(key_items.type)
+    return key_items, None if values is None else job.read_complete(values, None, "the values")
 
 
 class KeyedTable(Searchable):
+    def _build(
+        self, function: Callable[..., None], keys: Any, values: Any, options: Options
+    ) -> None:
+        """Becomes the table that a C function builds from the keys and the values."""
+        job = Job(options, keys, values)
+        key_items, value_items = read_pairs(job, keys, values)
+        job.choose_pool(key_items.memory.device, keys, values)
+        handle = job.create(function, key_items.c, value_items and value_items.c)
+        types = key_items.type.native, value_items.type.native if value_items else None
+        self._adopt(handle, job.pool, types)
+
     def __len__(self) -> int:
         return int(self._info.count)
 
@@ -56,8 +56,11 @@ class KeyedTable(Searchable):
 
     def key_at(self, positions: Any, *, out: Any = None, stream: Any = None) -> Any:
         """The key at each position. A hashed table needs `keep_keys`. This call waits."""
-        array = as_array(positions, "the positions")
-        keys = self._run(lib.keylink_key_at, array, POSITION, self._key, out, stream)
+        positions = as_array(positions, "the positions")
+        call = Call(self._device, stream, positions, out)
+        inputs = call.read_complete(positions, POSITION, "the positions")
+        keys, outputs = call.results(positions, inputs.shape, self._key, out)
+        self._read(call, lib.keylink_key_at, inputs.c, outputs.c, call.stream)
         return unwrap(keys, out)
 
     def _summary(self) -> str:

@@ -1,50 +1,65 @@
 """Loads the C library. Its calls release the GIL, and raise where they would return a failure."""
 
+import ctypes
 import os
+from collections.abc import Callable
 from ctypes import CDLL, POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
 from ._structs import (
+    CAllocator,
     CArray,
     CBatch,
     CDevice,
     CEmitOptions,
+    CError,
     CInfo,
     CMatches,
     COptions,
     CStatistics,
     CType,
+    Status,
 )
 
 _BUNDLED = Path(__file__).with_name("libkeylink.so")
 PATH = Path(os.environ.get("KEYLINK_LIBRARY") or _BUNDLED).absolute()
+SCALAR_PATH = PATH.with_name("libkeylink_scalar.so")
 lib = CDLL(str(PATH))
+# The functions of host/python/callbacks.cpp. A call through PyDLL keeps the GIL, and raises any
+# exception that the function sets.
+callbacks = ctypes.PyDLL(str(SCALAR_PATH))
 
 
 class TableFullError(RuntimeError):
     """A `HashSet` or `HashMap` has no room, and may not grow."""
 
 
-# By keylink_status. Any other failure is a RuntimeError.
-_EXCEPTIONS = {
-    1: ValueError,
-    2: TypeError,
-    3: ValueError,
-    4: ValueError,
-    5: ValueError,
-    6: IndexError,
-    7: MemoryError,
-    10: OSError,
-    11: ValueError,
-    14: TableFullError,
+# Any other failure is a RuntimeError.
+_EXCEPTIONS: dict[int, type[Exception]] = {
+    Status.INVALID_ARGUMENT: ValueError,
+    Status.TYPE_ERROR: TypeError,
+    Status.DUPLICATE_KEY: ValueError,
+    Status.OUT_OF_ORDER: ValueError,
+    Status.UNSUITABLE_LAYOUT: ValueError,
+    Status.OUT_OF_RANGE: IndexError,
+    Status.OUT_OF_MEMORY: MemoryError,
+    Status.BAD_TABLE: ValueError,
+    Status.FULL: TableFullError,
 }
 
 
 def _check(status: int) -> None:
-    if status != 0:
-        message = lib.keylink_last_error().decode(errors="replace")
-        raise _EXCEPTIONS.get(status, RuntimeError)(message)
+    if status == 0:
+        return
+    callbacks.keylink_python_raise()  # if a callback's exception is what ended the call
+    message = lib.keylink_last_error().decode(errors="replace")
+    if status == Status.IO_ERROR:
+        error = CError(ctypes.sizeof(CError))
+        lib.keylink_get_last_error(error)
+        # Given an errno, OSError makes the subclass for it, such as FileNotFoundError.
+        raise OSError(error.os_error, message) if error.os_error else OSError(message)
+    raise _EXCEPTIONS.get(status, RuntimeError)(message)
 
 
 def _declare(name: str, *arguments: Any, result: Any = _check) -> None:
@@ -60,12 +75,14 @@ _batch = POINTER(CBatch)
 _count = POINTER(c_int64)
 
 _declare("last_error", result=c_char_p)
+_declare("get_last_error", POINTER(CError))
 _declare("version", result=c_char_p)
 _declare("gpu_count", POINTER(c_int32))
 _declare("locate", c_void_p, POINTER(CDevice))
 _declare("build", _array, _array, _options, _new)
 _declare("factorize", _array, _array, _options, _new)
 _declare("destroy", c_void_p, result=None)
+_declare("set_allocator", c_void_p, POINTER(CAllocator))
 _declare("builder_create", CType, _options, _new)
 _declare("builder_add", c_void_p, _array)
 _declare("builder_finish", c_void_p, _new)
@@ -119,3 +136,26 @@ def c_path(path: str | os.PathLike[str]) -> bytes:
     if b"\0" in encoded:
         raise ValueError(f"the path {path!r} has a null byte")
     return encoded
+
+
+def call_on_file(path: str | os.PathLike[str], function: Callable[[bytes], Any]) -> Any:
+    """Calls `function` with the encoded path. An OSError then looks like one from `open`."""
+    try:
+        return function(c_path(path))
+    except OSError as error:
+        if error.errno is not None:
+            error.add_note(str(error.strerror))
+            error.strerror, error.filename = os.strerror(error.errno), os.fspath(path)
+        raise
+
+
+def address_of(function: Any) -> int | None:
+    return ctypes.cast(function, c_void_p).value
+
+
+def _watch_signals() -> None:
+    callbacks.keylink_python_watch_signals(lib.keylink_set_interrupt)
+
+
+_watch_signals()
+os.register_at_fork(after_in_child=_watch_signals)  # whichever thread forks is the main one there

@@ -1,21 +1,31 @@
 """What `HashSet` and `HashMap` share."""
 
 import ctypes
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple, Unpack
 
 import numpy as np
 
-from ._arrays import Call
-from ._batch import Batch, BatchOptions
-from ._integers import amount
+from ._arrays.batch import Batch, BatchOptions
+from ._arrays.call import Call
+from ._arrays.conversion import as_keys, as_queries
+from ._arrays.frameworks import pool_of
+from ._arrays.integers import checked_size
+from ._changing_table import ChangingTable
 from ._item_types import POSITION, ItemType, to_c
 from ._library import lib
 from ._options import Job, Options
-from ._searchable import Searchable, as_keys, as_queries
-from ._structs import OPERATIONS, CStatistics, CType
-from ._table import create, wrap
+from ._pools import Pool
+from ._searchable import Searchable
+from ._structs import (
+    KEY_MASK_WORD,
+    OPERATIONS,
+    VALUE_KIND_BITS,
+    VALUE_KIND_WORD,
+    CStatistics,
+    CType,
+)
+from ._table import ALL_BITS
 
 
 class Statistics(NamedTuple):
@@ -26,21 +36,22 @@ class Statistics(NamedTuple):
     longest_probe: int
 
 
-class MutableTable(Searchable):
-    # Also the key mask and the value kind, as `Mutable` in <keylink/device/mutable.hpp> has them.
+class MutableTable(Searchable, ChangingTable):
     _typed_bits: ClassVar[dict[int, int]] = {
         **Searchable._typed_bits,
-        6: 2**64 - 1,
-        7: 2**64 - 1,
-        8: 2**64 - 2**32,
+        KEY_MASK_WORD: ALL_BITS,
+        KEY_MASK_WORD + 1: ALL_BITS,
+        VALUE_KIND_WORD: VALUE_KIND_BITS,
     }
 
     def _create(
         self, key: ItemType, value: ItemType | None, capacity: int, options: Options
     ) -> None:
         types = to_c(key), to_c(value) if value else CType()
-        capacity = amount(capacity, "the capacity")
-        self._adopt(create(Job(options, key), lib.keylink_create, *types, capacity), (key, value))
+        capacity = checked_size(capacity, "the capacity")
+        job = Job(options)
+        job.ignore_padding(key)
+        self._adopt(job.create(lib.keylink_create, *types, capacity), job.pool, (key, value))
 
     def _summary(self) -> str:
         return f"{self._item_text()}, capacity {self.capacity:,}"
@@ -59,10 +70,11 @@ class MutableTable(Searchable):
 
     def size(self, *, stream: Any = None) -> int:
         """Counts the keys, after the work on `stream`."""
-        return self._size(Call(stream).stream)
+        return int(self._query(lib.keylink_size, ctypes.c_int64(), stream).value)
 
     def __len__(self) -> int:
-        return self._size()
+        size: int = self._query(lib.keylink_size, ctypes.c_int64(), None).value
+        return size
 
     def set_growth(self, factor: float = 2, limit: int | None = None) -> None:
         """How bulk calls raise the capacity. A factor of 0 turns growth off."""
@@ -70,7 +82,8 @@ class MutableTable(Searchable):
             raise ValueError(
                 "the limit is 0; give None for no limit, or a factor of 0 for no growth"
             )
-        lib.keylink_set_growth(self._handle.pointer, float(factor), amount(limit or 0, "the limit"))
+        most = checked_size(limit or 0, "the limit")
+        self._lock.write(lib.keylink_set_growth, self._handle.pointer, float(factor), most)
 
     def contains(
         self, queries: Any, *, out: Any = None, stream: Any = None, mask: Any = None
@@ -81,12 +94,12 @@ class MutableTable(Searchable):
         if out is None:
             raise TypeError("a mask leaves some results unwritten, so it needs out=")
         batch = self._batch(queries, {"mask": mask, "outcomes": out, "stream": stream})
-        self._apply(lib.keylink_lookup, batch)
+        self._search(self._read, lib.keylink_lookup, batch)
         return out
 
     def erase(self, keys: Any, **options: Unpack[BatchOptions]) -> None:
         """The outcomes tell which keys were removed."""
-        self._apply(lib.keylink_erase, self._batch(keys, options))
+        self._search(self._change, lib.keylink_erase, self._batch(keys, options))
 
     def compact(
         self,
@@ -109,7 +122,7 @@ class MutableTable(Searchable):
         packed = None if positions is None else batch.output(positions, POSITION, "positions")
         hits = np.zeros(1, np.int64) if count is None else count
         total = batch.output(hits, POSITION, "count", None if hits.shape else ())
-        self._apply(lib.keylink_compact, batch, packed and packed.c, total.c)
+        self._search(self._read, lib.keylink_compact, batch, packed and packed.c, total.c)
         return int(hits[0]) if count is None else count
 
     def keys(self, *, like: Any = None, out: Any = None, stream: Any = None) -> Any:
@@ -117,68 +130,84 @@ class MutableTable(Searchable):
         return self._contents([self._key], like, None if out is None else [out], stream)[0]
 
     def clear(self, *, stream: Any = None) -> None:
-        lib.keylink_clear(self._handle.pointer, Call(stream).stream)
+        self._clear(stream)
 
     def reserve(self, capacity: int, *, stream: Any = None) -> None:
         """Raises the capacity to at least this, whatever the growth setting."""
-        self._change(lib.keylink_reserve, amount(capacity, "the capacity"), Call(stream).stream)
+        self._rebuild(lib.keylink_reserve, checked_size(capacity, "the capacity"), stream)
 
     def rehash(self, capacity: int | None = None, *, stream: Any = None) -> None:
         """Drops the erased slots. Without a new capacity, the table keeps its memory."""
-        wanted = -1 if capacity is None else amount(capacity, "the capacity")
-        self._change(lib.keylink_rehash, wanted, Call(stream).stream)
+        wanted = -1 if capacity is None else checked_size(capacity, "the capacity")
+        self._rebuild(lib.keylink_rehash, wanted, stream)
 
     def was_full(self, *, stream: Any = None) -> bool:
         """Whether an insert has found it full since it was made, cleared, grown or rehashed."""
-        full = ctypes.c_int32()
-        lib.keylink_was_full(self._handle.pointer, full, Call(stream).stream)
-        return bool(full.value)
+        return bool(self._query(lib.keylink_was_full, ctypes.c_int32(), stream).value)
 
     def statistics(self, *, stream: Any = None) -> Statistics:
         found = CStatistics(ctypes.sizeof(CStatistics))
-        lib.keylink_get_statistics(self._handle.pointer, found, Call(stream).stream)
+        self._query(lib.keylink_get_statistics, found, stream)
         return Statistics(*(getattr(found, name) for name in Statistics._fields))
 
     def _batch(self, queries: Any, options: BatchOptions, *others: Any) -> Batch:
-        return Batch(as_queries(queries, self._key), self._key, options, *others)
+        return Batch(self._device, as_queries(queries, self._key), self._key, options, *others)
 
-    def _apply(self, function: Callable[..., None], batch: Batch, *arguments: Any) -> None:
-        function(self._handle.pointer, batch.c, *arguments)
-        batch.finish()
+    def _search(
+        self, run: Callable[..., Any], function: Callable[..., None], batch: Batch, *arguments: Any
+    ) -> None:
+        """Runs a C function of a batch of queries. `run` is `_read` or `_change`."""
+        batch.skip_missing()
+        run(batch, function, batch.c, *arguments)
+        batch.report_misses()
 
-    def _change(self, function: Callable[..., None], *arguments: Any) -> None:
-        try:
-            function(self._handle.pointer, *arguments)
-        finally:  # even a call that failed may have grown the table first
-            self._refresh()
+    def _rebuild(self, function: Callable[..., None], capacity: int, stream: Any) -> None:
+        call = Call(self._device, stream)
+        self._change(call, self._run_and_refresh, function, capacity, call.stream)
 
     def _update(
         self, name: str, keys: Any, options: BatchOptions, values: Any = None, out: Any = None
     ) -> None:
-        batch = Batch(as_keys(keys, self._key, "the keys"), self._key, options, values, out)
+        keys = as_keys(keys, self._key, "the keys")
+        batch = Batch(self._device, keys, self._key, options, values, out)
         if self._value and values is not None:
             batch.attach_values(values, self._value)
         if self._value and out is not None:
             batch.attach_results(out, self._value)
+        batch.refuse_missing()
+        pool = None if self._history is None else pool_of(keys, values)
         try:
-            self._change(lib.keylink_update, OPERATIONS.index(name), batch.c)
+            self._change(batch, self._update_in, pool, OPERATIONS.index(name), batch.c)
         except IndexError as error:  # the key type cannot hold a key
             raise OverflowError(error) from None
-        batch.finish()
 
-    def _merge(self, other: Any, operation: int, stream: Any) -> None:
-        self._change(lib.keylink_merge, self._peer(other), operation, Call(stream).stream)
+    def _update_in(self, table: ctypes.c_void_p, pool: Pool | None, *arguments: Any) -> None:
+        """A table is made before it sees any keys, so it joins their pool here."""
+        if pool is not None and pool is not self._pool:
+            lib.keylink_set_allocator(table, pool.c)
+            self._pool = pool
+        self._run_and_refresh(table, lib.keylink_update, *arguments)
 
     def _freeze(self, options: Options) -> Any:
-        handle = create(Job(options), lib.keylink_freeze, self._handle.pointer)
-        return wrap(handle, (self._key, self._value))
+        return self._derive(lib.keylink_freeze, Job(options, source=self._device))
 
     def _contents(
         self, types: list[ItemType], like: Any, out: Sequence[Any] | None, stream: Any
     ) -> tuple[Any, ...]:
         like = np.empty(0) if like is None else like
-        call = Call(stream, like, *(out if isinstance(out, tuple | list) else ()))
-        arrays, items = call.lists(like, types, functools.partial(self._size, call.stream), out)
-        count, values = ctypes.c_int64(), items[1].c if len(items) > 1 else None
-        lib.keylink_items(self._handle.pointer, items[0].c, values, count, call.stream)
-        return tuple(array[: count.value] for array in arrays)
+        call = Call(self._device, stream, like, *(out if isinstance(out, tuple | list) else ()))
+
+        count = ctypes.c_int64()
+
+        def count_keys() -> int:
+            lib.keylink_size(self._handle.pointer, count, call.stream)
+            return count.value
+
+        def export(table: ctypes.c_void_p) -> tuple[Any, ...]:
+            arrays, items = call.lists(like, types, count_keys, out)
+            values = items[1].c if len(items) > 1 else None
+            lib.keylink_items(table, items[0].c, values, count, call.stream)
+            return tuple(array[: count.value] for array in arrays)
+
+        contents: tuple[Any, ...] = self._read(call, export)
+        return contents

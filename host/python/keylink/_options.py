@@ -1,17 +1,23 @@
-"""The options of calls that make tables, and the way that Ctrl-C reaches those calls."""
+"""The options of the calls that make, copy and save tables."""
 
 import ctypes
 import operator
-import signal
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from types import FrameType
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypedDict
 
-from ._devices import parse_device, stream_handle
-from ._integers import amount
+from ._arrays.batch import require_known
+from ._arrays.call import Call
+from ._arrays.frameworks import active_frameworks, pool_of
+from ._arrays.integers import checked_size
+from ._devices import CPU, Device, parse_device
+from ._handle import Handle
 from ._item_types import ItemType, padding_mask
-from ._structs import LAYOUTS, MAX_LEVELS, COptions, Progress
+from ._library import address_of, callbacks, lib
+from ._pools import Pool
+from ._structs import LAYOUTS, MAX_LEVELS, CAllocator, COptions
+
+_PROGRESS = address_of(callbacks.keylink_python_progress)
 
 
 class Options(TypedDict, total=False):
@@ -27,69 +33,65 @@ class Options(TypedDict, total=False):
     progress: Callable[[int, int], object] | None
 
 
-def require_known(options: Mapping[str, object], declared: type) -> None:
-    for name in options.keys() - declared.__annotations__.keys():
-        raise TypeError(f"there is no option {name!r}; try {', '.join(declared.__annotations__)}")
+class Job(Call):
+    """A call that takes keylink_options, and has finished when it returns.
 
+    `source` is the device of the table that it reads, if it reads one.
+    """
 
-class Job:
-    """Holds the C options, and runs calls that an exception in Python can cancel."""
+    pool: Pool | None = None
 
-    def __init__(self, options: Options, key_type: ItemType | None = None) -> None:
+    def __init__(self, options: Options, *arrays: Any, source: Device = CPU) -> None:
         require_known(options, Options)
         self.c = c = COptions(ctypes.sizeof(COptions))
+        self.device = None if options.get("device") is None else parse_device(options["device"])
+        if self.device is not None:
+            c.device = self.device
+        working = source if self.device in (None, CPU) else self.device
+        super().__init__(working, options.get("stream"), *arrays)
+        c.stream = self.stream
+
         layout = options.get("layout", "auto")
         if layout not in LAYOUTS:
             raise ValueError(f"the layout is {layout!r}, but must be one of {', '.join(LAYOUTS)}")
         c.layout = LAYOUTS.index(layout)
-        if options.get("device") is not None:
-            c.device = parse_device(options["device"])
-        if options.get("stream") is not None:
-            c.stream = stream_handle(options["stream"])
         c.keep_keys = bool(options.get("keep_keys"))
         c.assume_present = bool(options.get("assume_present"))
-        c.scratch_bytes = amount(options.get("scratch_bytes", 0), "scratch_bytes")
+        c.scratch_bytes = checked_size(options.get("scratch_bytes", 0), "scratch_bytes")
         strides = tuple(map(operator.index, options.get("strides", ())))
         if len(strides) > MAX_LEVELS or not all(0 < stride < 256 for stride in strides):
             raise ValueError(f"the strides {strides} are not up to {MAX_LEVELS} numbers of bits")
         c.strides = strides
-        c.row_mask = padding_mask(key_type) if key_type is not None else None
 
-        raised: list[BaseException] = []
-        progress = options.get("progress")
+        # The callback also runs the handlers of signals, which only the main thread has.
+        self._progress = options.get("progress")
+        if self._progress is not None or threading.current_thread() is threading.main_thread():
+            c.progress = _PROGRESS
+            c.progress_context = None if self._progress is None else id(self._progress)
 
-        def report(_: int, done: int, total: int) -> int:
+    def ignore_padding(self, key: ItemType) -> None:
+        self.c.row_mask = padding_mask(key)
+
+    def choose_pool(self, default: Device, *arrays: Any, inherited: Pool | None = None) -> None:
+        """For a table that is on `default` unless the options name a device."""
+        on_gpu = (self.device or default) != CPU
+        self._use((pool_of(*arrays) or inherited) if on_gpu else None)
+
+    def _use(self, pool: Pool | None) -> None:
+        self.pool = pool
+        self.c.allocator = CAllocator() if pool is None else pool.c
+
+    def create(self, function: Callable[..., None], *arguments: Any) -> Handle:
+        """Runs a C function whose last arguments are the options and the new table."""
+        handle = Handle(lib.keylink_destroy)
+        # A table that has no pool of its own may need memory that a pool is holding idle.
+        spare = self.pool is None and self.device not in (None, CPU)
+        pools = [each.pool for each in active_frameworks(self.gpu)] if spare else []
+        while True:
             try:
-                if progress is not None and not raised:
-                    progress(done, total)
-            except BaseException as error:
-                raised.append(error)
-            return len(raised)
-
-        self._raised = raised
-        c.progress = Progress(report)
-
-    def run(self, function: Callable[..., None], *arguments: Any) -> None:
-        # ctypes discards an exception that leaves a callback, and a signal handler can raise one
-        # before `report` has entered its try block. So the handler's exception is kept here.
-        handler = signal.getsignal(signal.SIGINT)
-
-        def defer(number: int, frame: FrameType | None) -> None:
-            try:
-                assert callable(handler)
-                handler(number, frame)
-            except BaseException as error:
-                self._raised.append(error)
-
-        defers = callable(handler) and threading.current_thread() is threading.main_thread()
-        if defers:
-            signal.signal(signal.SIGINT, defer)
-        try:
-            function(*arguments)
-        finally:
-            if defers:
-                signal.signal(signal.SIGINT, handler)
-            if self._raised:
-                error = self._raised[0]
-                self._raised.clear()
-                raise error from None
+                function(*arguments, self.c, handle.pointer)
+                return handle
+            except MemoryError:
+                if not pools:
+                    raise
+            self._use(pools.pop())

@@ -1,7 +1,9 @@
-"""The structs of <keylink/keylink.h> and the C headers beside it."""
+"""The structs and constants that the package repeats from the C and device headers.
+
+tests/python/test_c_headers.py checks every name here against its header.
+"""
 
 from ctypes import (
-    CFUNCTYPE,
     POINTER,
     Structure,
     c_char_p,
@@ -15,17 +17,55 @@ from ctypes import (
     c_uint64,
     c_void_p,
 )
+from enum import IntEnum
 
 MAX_LEVELS = 16
-VIEW_WORDS = 16
-# Of a view, as `Common` in <keylink/device/descriptor.hpp> has them.
-FLAGS_WORD, COUNT_WORD, SIZES_WORD = 1, 2, 3
+DEVICE_CPU, DEVICE_CUDA = 1, 2
+FOR_SCRATCH = 1
+# A name's position in these two is its number.
 LAYOUTS = ("auto", "hashed", "trie", "sorted")
 OPERATIONS = ("insert", "insert_or_assign", "add", "min", "max", "number")
 INSERTED, PRESENT, FULL, UNFIT = range(4)
+FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
+# The kinds of keylink_dtype, by NumPy's letter. "V" stands for every other type.
+ITEM_KINDS = {"u": 1, "i": 2, "f": 3, "c": 4, "b": 5, "V": 6}
+TABLE_KINDS = {"index": 1, "map": 2, "hash_set": 3, "hash_map": 4, "multimap": 5, "counter": 6}
+
+# A view is the descriptor that kernels take, an array of 64-bit words.
+VIEW_WORDS = 16
+# Words of `Common` in <keylink/device/descriptor.hpp>. The last has the key's and value's sizes.
+FLAGS_WORD, COUNT_WORD, SIZES_WORD = 1, 2, 3
+# The bits of FLAGS_WORD that say whether the keys are signed, and whether they are rows.
+KEY_TYPE_FLAGS = 3 << 32
+# Words of `Mutable` in <keylink/device/mutable.hpp>, and the bits that hold its `value_kind`.
+KEY_MASK_WORD, VALUE_KIND_WORD = 6, 8
+VALUE_KIND_BITS = 0xFFFFFFFF << 32
 
 View = c_uint64 * VIEW_WORDS
-Progress = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64)
+
+
+class Status(IntEnum):
+    INVALID_ARGUMENT = 1
+    TYPE_ERROR = 2
+    DUPLICATE_KEY = 3
+    OUT_OF_ORDER = 4
+    UNSUITABLE_LAYOUT = 5
+    OUT_OF_RANGE = 6
+    OUT_OF_MEMORY = 7
+    IO_ERROR = 10
+    BAD_TABLE = 11
+    FULL = 14
+
+
+class CError(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("status", c_int32),
+        ("os_error", c_int32),
+        ("positions", c_int64 * 2),
+        ("key", c_char_p),
+        ("message_from_one", c_char_p),
+    )
 
 
 class CDevice(Structure):
@@ -51,14 +91,18 @@ class CArray(Structure):
     )
 
 
+class CAllocator(Structure):
+    _fields_ = (("allocate", c_void_p), ("deallocate", c_void_p), ("context", c_void_p))
+
+
 class COptions(Structure):
     _fields_ = (
         ("size", c_size_t),
         ("device", CDevice),
         ("stream", c_void_p),
-        ("allocator", c_void_p * 3),
+        ("allocator", CAllocator),
         ("scratch_bytes", c_uint64),
-        ("progress", Progress),
+        ("progress", c_void_p),
         ("progress_context", c_void_p),
         ("layout", c_int32),
         ("keep_keys", c_uint8),

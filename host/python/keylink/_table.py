@@ -10,23 +10,20 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from ._arrays.call import Call
 from ._devices import CPU, Device, current_gpu
+from ._exports import TableSignature
 from ._handle import Handle
 from ._item_types import DType, ItemType, from_c, require_same_record
-from ._library import c_path, lib
-from ._options import Job
-from ._structs import FLAGS_WORD, SIZES_WORD, CInfo, View
+from ._library import call_on_file, lib
+from ._options import Job, Options
+from ._pools import Pool
+from ._structs import FLAGS_WORD, KEY_TYPE_FLAGS, SIZES_WORD, TABLE_KINDS, CInfo, View
 
+ALL_BITS = 2**64 - 1
 _CLASSES: dict[int, type["Table"]] = {}
 
 ItemTypes = tuple[ItemType, ItemType | None]
-
-
-def create(job: Job, function: Callable[..., None], *arguments: Any) -> Handle:
-    """Runs a C function whose last arguments are the options and the new table."""
-    handle = Handle(lib.keylink_destroy)
-    job.run(function, *arguments, job.c, handle.pointer)
-    return handle
 
 
 def _describe(handle: Handle) -> CInfo:
@@ -35,10 +32,10 @@ def _describe(handle: Handle) -> CInfo:
     return info
 
 
-def wrap(handle: Handle, item_types: ItemTypes | None = None) -> Any:
+def wrap(handle: Handle, pool: Pool | None, item_types: ItemTypes | None = None) -> Any:
     """The table of the right class for `handle`."""
     table = object.__new__(_CLASSES[_describe(handle).kind])
-    table._adopt(handle, item_types)
+    table._adopt(handle, pool, item_types)
     return table
 
 
@@ -54,18 +51,18 @@ class Table:
 
     _kind: ClassVar[str]
     _exports: ClassVar[str]  # the kind in the names of the exported functions
-    # By word, the bits of the view that the item types settle: two flags, and the items' sizes.
-    _typed_bits: ClassVar[dict[int, int]] = {FLAGS_WORD: 3 << 32, SIZES_WORD: 2**64 - 1}
+    # By word, the bits of the view that are the same in all tables with the same item types.
+    _typed_bits: ClassVar[dict[int, int]] = {FLAGS_WORD: KEY_TYPE_FLAGS, SIZES_WORD: ALL_BITS}
+    _lock: Any = None  # only a table that changes has one
 
-    def __init_subclass__(cls, kind: tuple[int, str] | None = None, exports: str = "") -> None:
+    def __init_subclass__(cls, kind: str | None = None, exports: str = "") -> None:
         if kind is not None:
-            number, cls._kind = kind
-            cls._exports = exports or cls._kind
-            _CLASSES[number] = cls
+            cls._kind, cls._exports = kind, exports or kind
+            _CLASSES[TABLE_KINDS[kind]] = cls
 
-    def _adopt(self, handle: Handle, item_types: ItemTypes | None = None) -> None:
+    def _adopt(self, handle: Handle, pool: Pool | None, item_types: ItemTypes | None) -> None:
         """`item_types` keeps what the C library does not know, such as a record's fields."""
-        self._handle = handle
+        self._handle, self._pool = handle, pool
         self._refresh()
         info = self._info
         self._device = Device(info.device.type, info.device.id)
@@ -77,7 +74,7 @@ class Table:
             self._prepare_for_numba()
 
     def _prepare_for_numba(self) -> None:
-        """Shortens the first call of a kernel, which is also what reports any failure here."""
+        """Starts compiling the lookups early. A failure is left for a kernel's first call."""
         if "numba.cuda" in sys.modules:
             with contextlib.suppress(Exception):
                 from ._numba import gpu
@@ -85,10 +82,32 @@ class Table:
                 gpu.prepare(self._numba_type_)
 
     def _refresh(self) -> None:
-        """Follows any call that may have moved the table."""
+        """Reads the table's description again, after any call that may have moved it."""
         view = View()
         lib.keylink_get_view(self._handle.pointer, view)
         self._info, self._view = _describe(self._handle), view
+        self.__dict__.pop("_cpu_view", None)
+
+    def _locked(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Calls `function`, during which no other thread can change the table."""
+        return function(*arguments)
+
+    def _read(self, call: Call, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Calls a C function of the table and `arguments`, which may only queue its work."""
+        try:
+            return function(self._handle.pointer, *arguments)
+        finally:
+            call.finish()
+
+    def _read_and_wait(self, call: Call, function: Callable[..., Any], *arguments: Any) -> Any:
+        """As `_read`, for a function that has finished its work when it returns."""
+        return function(self._handle.pointer, *arguments)
+
+    def _derive(self, function: Callable[..., None], job: Job) -> Any:
+        """The new table that a C function makes from this one."""
+        job.choose_pool(self._device, inherited=self._pool)
+        handle = self._read_and_wait(job, functools.partial(job.create, function))
+        return wrap(handle, job.pool, (self._key, self._value))
 
     def _summary(self) -> str:
         raise NotImplementedError
@@ -117,35 +136,28 @@ class Table:
 
     def to(self, device: Any, *, stream: Any = None) -> Self:
         """The table on `device`: a copy, or itself if it is there already."""
-        job = Job({"device": device, "stream": stream})
-        if (job.c.device.type, job.c.device.id) == self._device:
-            return self
-        handle = create(job, lib.keylink_copy, self._handle.pointer)
-        copy: Self = wrap(handle, (self._key, self._value))
+        job = Job({"device": device, "stream": stream}, source=self._device)
+        copy: Self = self if job.device == self._device else self._derive(lib.keylink_copy, job)
         return copy
 
     def save(self, path: str | os.PathLike[str], *, stream: Any = None) -> None:
         """Replaces the file atomically."""
-        job = Job({"stream": stream})
-        job.run(lib.keylink_save, self._handle.pointer, c_path(path), job.c)
+        job = Job({"stream": stream}, source=self._device)
+        call_on_file(path, lambda name: self._read_and_wait(job, lib.keylink_save, name, job.c))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        saved = np.empty(self._info.saved_bytes, np.uint8)
-        job = Job({})
-        job.run(lib.keylink_save_buffer, self._handle.pointer, saved.ctypes.data, saved.size, job.c)
-        return _unpickle, (saved, self.device, (self._key, self._value))
+        def save(table: ctypes.c_void_p) -> Any:
+            saved = np.empty(_describe(self._handle).saved_bytes, np.uint8)
+            lib.keylink_save_buffer(table, saved.ctypes.data, saved.size, job.c)
+            return saved
 
-    def _peer(self, other: Any) -> ctypes.c_void_p:
-        """The handle of a table to merge into this one."""
-        if not isinstance(other, Table) or other._kind != self._kind:
-            raise TypeError(f"cannot merge a {type(other).__name__} into a {type(self).__name__}")
-        self._require_types(other._key, other._value)
-        return other._handle.pointer
+        job = Job({}, source=self._device)
+        return _unpickle, (self._read_and_wait(job, save), self.device, (self._key, self._value))
 
     def _require_types(self, key: ItemType, value: ItemType | None) -> None:
-        require_same_record(key.dtype, self._key.dtype, "the keys")
+        require_same_record(key.dtype, self._key, "the keys")
         if value and self._value:
-            require_same_record(value.dtype, self._value.dtype, "the values")
+            require_same_record(value.dtype, self._value, "the values")
 
     def _view_on(self, device: Device) -> "ctypes.Array[ctypes.c_uint64]":
         if self._device != device:
@@ -159,15 +171,23 @@ class Table:
         """The view for a kernel that this thread launches."""
         return self._view_on(current_gpu())
 
+    @functools.cached_property
     def _cpu_view(self) -> tuple[int, Handle]:
         """The address of the view for compiled code, and what owns the table's memory."""
         return ctypes.addressof(self._view_on(CPU)), self._handle
 
     @functools.cached_property
     def _numba_type_(self) -> Any:
-        from ._numba import type_of
+        from ._numba import TableType
 
-        return type_of(self)
+        if self._info.user_hashed:
+            raise TypeError("the table has a user's hash, so only C++ kernels can use it")
+        typed = self._typed_bits.items()
+        constants = tuple((word, mask, self._view[word] & mask) for word, mask in typed)
+        signature = TableSignature(
+            self._kind, self._exports, self._key, self._value, constants, self._lock is not None
+        )
+        return TableType(type(self), signature)
 
     @property
     def value(self) -> list[int]:
@@ -175,11 +195,14 @@ class Table:
         return self._gpu_view()[:]
 
 
+# Pickles name this function, so its module, name and parameters cannot change.
 def _unpickle(saved: Any, device: str, item_types: ItemTypes) -> Any:
     job = Job({"device": device})
-    return wrap(create(job, lib.keylink_load_buffer, saved.ctypes.data, saved.size), item_types)
+    handle = job.create(lib.keylink_load_buffer, saved.ctypes.data, saved.size)
+    return wrap(handle, job.pool, item_types)
 
 
 def load(path: str | os.PathLike[str], *, device: Any = "cpu", stream: Any = None) -> Any:
     """Checks and loads a saved table of any kind."""
-    return wrap(create(Job({"device": device, "stream": stream}), lib.keylink_load, c_path(path)))
+    job = Job(Options(device=device, stream=stream))
+    return wrap(call_on_file(path, functools.partial(job.create, lib.keylink_load)), job.pool)

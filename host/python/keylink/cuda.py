@@ -5,7 +5,6 @@ stale once the table has grown or been extended.
 """
 
 import ctypes
-import functools
 import weakref
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._devices import CPU
-from ._emit import emit
+from ._emit import header
 from ._handle import Handle
 from ._item_types import ItemType, to_c
 from ._library import lib
@@ -24,12 +23,6 @@ __all__ = ["argument", "header", "pointer"]
 
 _VIEW = np.dtype([("words", np.uint64, VIEW_WORDS)])
 _views_on_gpu: weakref.WeakKeyDictionary[Table, dict[bytes, Handle]] = weakref.WeakKeyDictionary()
-
-
-@functools.cache
-def header() -> str:
-    """C++17 source that defines `keylink::IndexView` and the other views, and includes nothing."""
-    return emit(format="source").decode()
 
 
 def argument(table: Table) -> NDArray[Any]:

@@ -25,7 +25,7 @@ def extern_libs() -> dict[str, str]:
 
 
 class _Block:
-    """What Triton takes for a pointer. It asks for the address at every launch."""
+    """A table's memory in the form of a tensor. Triton asks for its address at every launch."""
 
     dtype = tl.uint8
 
@@ -37,9 +37,10 @@ class _Block:
 
 
 def _unspecialized(half: int) -> int:
-    """An int64 with the signed `half` on top.
+    """Carries 32 bits of a view in the top half of an int64.
 
-    Triton recompiles for an integer that is 1, is a multiple of 16 or fits 32 bits. This is none.
+    Triton compiles a kernel again for an integer argument that is 1, is a multiple of 16 or fits
+    32 bits. The low half makes sure that this one is none of those, so all tables share a kernel.
     """
     return half << 32 | (1 if half else 2**31 + 1)
 

@@ -1,7 +1,8 @@
 """Tables as arguments of Numba's CUDA kernels and CPU functions.
 
-A table imports this package when Numba first asks for its type. To add a kind of table, write its
-methods in a module like `lookups`, and import that here.
+A table imports this package when Numba first asks for its type. This package imports no table:
+it knows them by their `TableSignature`. To add a kind of table, write its methods in a module like
+`lookups`, and import that here.
 """
 
 import importlib.util
@@ -9,9 +10,9 @@ import importlib.util
 import numba
 
 from . import counter, cpu, lookups, multimap, mutable, slots
-from .table_type import type_of
+from .table_type import TableType
 
-__all__ = ["counter", "lookups", "multimap", "mutable", "slots", "type_of"]
+__all__ = ["TableType", "counter", "lookups", "multimap", "mutable", "slots"]
 
 cpu.install()
 if importlib.util.find_spec("numba_cuda") and not numba.config.ENABLE_CUDASIM:

@@ -57,7 +57,7 @@ class Code:
         return self.builder.call(function, [view, *arguments])
 
     def _folded_view(self) -> Any:
-        """As constants, the bits that the types settle let the linker drop code for other types."""
+        """The view with its types' bits as constants, so the linker drops other types' code."""
         builder, view = self.builder, self.view
         for word, mask, bits in self.table.constants:
             others = builder.and_(builder.extract_value(view, word), WORD(~mask % 2**64))
@@ -67,7 +67,8 @@ class Code:
     def is_set(self, flag: Any) -> Any:
         return self.builder.icmp_signed("!=", flag, flag.type(0))
 
-    def slot(self, llvm_type: Any) -> Any:
+    def variable(self, llvm_type: Any) -> Any:
+        """The address of a new local variable."""
         return cgutils.alloca_once(self.builder, llvm_type)
 
     def address(self, pointer: Any) -> Any:

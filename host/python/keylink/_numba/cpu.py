@@ -9,7 +9,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.extending import NativeValue, box, models, register_model, unbox
 
-from .._library import PATH
+from .._library import SCALAR_PATH
 from . import methods
 from .code import INT, Code, Target
 from .table_type import VIEW, TableType
@@ -20,7 +20,7 @@ def _fail(code: Code, error: type[Exception], message: str) -> None:
 
 
 def _require_keys(code: Code) -> None:
-    """The export traps without them, which here would end the process."""
+    """Raises if the table has no stored keys, since the export's trap would end the process."""
     kept = code.is_set(code.call_linked("has_keys", INT))
     code.require(kept, ValueError, "key_at on a hashed table needs keep_keys")
 
@@ -34,16 +34,32 @@ class _Model(models.StructModel):  # type: ignore[misc]
 
 
 def _unbox(table: TableType, table_object: Any, c: Any) -> Any:
+    """If the table has a lock, compiled code holds it as a reader, so that the table stays put."""
     builder, python = c.builder, c.pyapi
-    pair = python.call_method(table_object, "_cpu_view")
-    failed = cgutils.is_null(builder, pair)
+    if table.has_lock:
+        parts = python.call_method(table_object, "_locked_cpu_view")
+    else:
+        parts = python.object_getattr_string(table_object, "_cpu_view")
+    failed = cgutils.is_null(builder, parts)
     native = cgutils.create_struct_proxy(table)(c.context, builder)
+    unlock = cgutils.alloca_once_value(builder, python.get_null_object())
     with builder.if_then(builder.not_(failed)):
-        address = python.long_as_voidptr(python.tuple_getitem(pair, 0))
+        address = python.long_as_voidptr(python.tuple_getitem(parts, 0))
         native.view = builder.load(builder.bitcast(address, native.view.type.as_pointer()))
-        native.owner = python.nrt_meminfo_new_from_pyobject(address, python.tuple_getitem(pair, 1))
-        python.decref(pair)
-    return NativeValue(native._getvalue(), is_error=failed)
+        native.owner = python.nrt_meminfo_new_from_pyobject(address, python.tuple_getitem(parts, 1))
+        if table.has_lock:
+            builder.store(python.tuple_getitem(parts, 2), unlock)
+            python.incref(builder.load(unlock))
+        python.decref(parts)
+
+    def end_read() -> None:
+        function = builder.load(unlock)
+        with builder.if_then(cgutils.is_not_null(builder, function)), python.err_push():
+            python.decref(python.call_function_objargs(function, ()))
+            python.decref(function)
+
+    cleanup = end_read if table.has_lock else None
+    return NativeValue(native._getvalue(), is_error=failed, cleanup=cleanup)
 
 
 def _refuse_box(table: TableType, value: Any, c: Any) -> None:
@@ -51,7 +67,7 @@ def _refuse_box(table: TableType, value: Any, c: Any) -> None:
 
 
 def install() -> None:
-    binding.load_library_permanently(str(PATH.with_name("libkeylink_scalar.so")))
+    binding.load_library_permanently(str(SCALAR_PATH))
     register_model(TableType)(_Model)
     unbox(TableType)(_unbox)
     box(TableType)(_refuse_box)

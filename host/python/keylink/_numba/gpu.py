@@ -10,6 +10,7 @@ from cuda.pathfinder import load_nvidia_dynamic_lib
 from llvmlite import ir
 from numba.cuda import LTOIR
 from numba.cuda.core import imputils
+from numba.cuda.core.targetconfig import ConfigStack
 from numba.cuda.descriptor import cuda_target
 from numba.cuda.extending import core_models, register_model
 from numba.cuda.typing import templates
@@ -20,6 +21,10 @@ from . import methods
 from .code import Code, Target
 from .table_type import TableType
 from .typed_exports import TypedModule, typed_module
+
+# Code for compute capability 7.5, the oldest that CUDA 13 takes, links on every newer GPU. Only an
+# older GPU, under CUDA 12, needs code of its own.
+_SHARED_ARCH = 75
 
 
 def _check_versions() -> None:
@@ -33,32 +38,40 @@ def _check_versions() -> None:
         )
 
 
+def _arch_being_compiled() -> int:
+    major, minor = ConfigStack().top().compute_capability
+    return int(min(10 * major + minor, _SHARED_ARCH))
+
+
 @functools.cache
-def _module(name: str) -> Any:
+def _module(name: str, arch: int) -> Any:
     """One object for each module, since Numba links each distinct object that a kernel names."""
     _check_versions()
     path = load_nvidia_dynamic_lib("nvrtc").abs_path
-    return LTOIR(emit(name, "ltoir", nvrtc_path=path), name=f"keylink_{name}.ltoir")
+    return LTOIR(emit(name, "ltoir", arch=arch, nvrtc_path=path), name=f"keylink_{name}.ltoir")
 
 
 def _link(code: Code, module: str) -> None:
-    code.context.active_code_library.add_linking_file(_module(module))
+    code.context.active_code_library.add_linking_file(_module(module, _arch_being_compiled()))
 
 
-def _compile(module: TypedModule) -> Any:
+def _compile(module: TypedModule, arch: int) -> Any:
     _check_versions()
     options = ProgramOptions(
-        std="c++17", arch="compute_75", link_time_optimization=True, relocatable_device_code=True
+        std="c++17",
+        arch=f"compute_{arch}",
+        link_time_optimization=True,
+        relocatable_device_code=True,
     )
     compiled = Program(module.source(), "c++", options).compile("ltoir")
     return LTOIR(compiled.code, name=f"keylink_{module.kind}_{module.suffix}.ltoir")
 
 
 @functools.cache
-def _started(module: TypedModule) -> Future[Any]:
+def _started(module: TypedModule, arch: int) -> Future[Any]:
     """One compilation for each module, in a thread that ends with it."""
     worker = ThreadPoolExecutor(1)
-    future = worker.submit(_compile, module)
+    future = worker.submit(_compile, module, arch)
     worker.shutdown(wait=False)
     return future
 
@@ -69,13 +82,14 @@ def prepare(table: TableType) -> None:
     if key.is_integer:
         module = typed_module(table, integer_export(8 * key.nbytes, key.kind == "i"))
         if module is not None:
-            _started(module)
+            _started(module, _SHARED_ARCH)
 
 
 def _link_typed(code: Code, export: Export) -> TypedModule | None:
     module = typed_module(code.table, export)
     if module is not None:
-        code.context.active_code_library.add_linking_file(_started(module).result())
+        compiled = _started(module, _arch_being_compiled()).result()
+        code.context.active_code_library.add_linking_file(compiled)
     return module
 
 

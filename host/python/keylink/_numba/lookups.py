@@ -63,7 +63,7 @@ def get(table: TableType, key: Any, default: Any = None) -> Typed:
             bits = code.call("get", export, WORD, *pack(code, key), code.word_at(fallback))
             return items.load(code, item, code.spill(bits))
         address = code.call("address", export, WORD, *pack(code, key))
-        result = code.slot(code.context.get_value_type(items.numba_type(item)))
+        result = code.variable(code.context.get_value_type(items.numba_type(item)))
         builder.store(items.load(code, item, fallback), result)
         with builder.if_then(builder.icmp_unsigned("!=", address, WORD(0))):
             stored = builder.inttoptr(address, BYTE.as_pointer())

@@ -11,7 +11,7 @@ from .code import Code, Target
 from .table_type import TableType
 
 Generate = Callable[..., Any]
-Typed = tuple[Any, Generate]
+Typed = tuple[Any, Generate]  # the Numba type of a method's result, and what generates its code
 Method = Callable[..., Typed]
 
 # By name or operator, then by kind of table.

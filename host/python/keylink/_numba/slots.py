@@ -13,7 +13,9 @@ from .methods import Typed, attribute, method
 from .mutable import KINDS
 from .table_type import TableType
 
-_ALIGNMENT = 16
+_ALIGNMENT = 16  # of a table's slots, as keylink_view_over requires
+# keylink_slots_read writes a key of up to 16 bytes, and then a value of up to 8.
+_VALUE_OFFSET, _SLOT_WORDS = 16, 3
 
 
 def _call(code: Code, name: str, result: Any, *arguments: Any) -> Any:
@@ -41,11 +43,14 @@ def read_slot(table: TableType, slot: Any) -> Typed:
     """`(used, key)`, or for a map, `(used, key, value)`."""
     given = slot
     items.require_integer(given, "the slot")
-    parts = [(table.key_type, 0)] + ([(table.value_type, 16)] if table.value_type else [])
+    parts = [(table.key_type, 0)]
+    if table.value_type:
+        parts.append((table.value_type, _VALUE_OFFSET))
     result = types.Tuple([types.boolean, *(items.numba_type(item) for item, _ in parts)])
 
     def generate(code: Code, slot: Any) -> Any:
-        builder, words = code.builder, code.spill(ir.Constant(ir.ArrayType(WORD, 3), None))
+        builder = code.builder
+        words = code.spill(ir.Constant(ir.ArrayType(WORD, _SLOT_WORDS), None))
         slot = code.context.cast(builder, slot, given, types.int64)
         used = code.is_set(_call(code, "read", INT, slot, words))
         loaded = [items.load(code, item, builder.gep(words, [INT(at)])) for item, at in parts]
@@ -69,7 +74,7 @@ def placed_at(table: TableType, memory: Any) -> Typed:
         excess = builder.urem(builder.ptrtoint(array.data, WORD), WORD(_ALIGNMENT))
         aligned = builder.not_(code.is_set(excess))
         code.require(aligned, ValueError, f"the memory is not aligned to {_ALIGNMENT} bytes")
-        placed = code.slot(code.view.type)
+        placed = code.variable(code.view.type)
         _call(code, "place", ir.VoidType(), code.address(array.data), code.address(placed))
         return code.table_of(builder.load(placed), array.meminfo)
 
@@ -78,7 +83,7 @@ def placed_at(table: TableType, memory: Any) -> Typed:
 
 @method("clear", *KINDS)
 def clear(table: TableType, thread: Any = None, threads: Any = None) -> Typed:
-    """Each of `threads` threads does its share."""
+    """Empties the table. Given `thread` and `threads`, it empties that thread's share of slots."""
     if (thread is None) != (threads is None):
         raise TypingError("clear takes both thread and threads, or neither")
     given = () if thread is None else (thread, threads)

@@ -4,9 +4,8 @@ from typing import Any
 
 from numba.core import types
 
-from .._item_types import ItemType
+from .._exports import TableSignature
 from .._structs import VIEW_WORDS
-from .._table import Table
 
 VIEW = types.UniTuple(types.uint64, VIEW_WORDS)
 
@@ -18,23 +17,14 @@ class TableType(types.EnumMember):  # type: ignore[misc]
     an object supply its own words, as `value`, and it brings no indexing or length with it.
     """
 
-    def __init__(self, table: Table) -> None:
-        super().__init__(type(table), VIEW)
-        self.kind, self.exports = table._kind, table._exports
-        self.key_type: ItemType = table._key
-        self.value_type: ItemType | None = table._value
-        self.constants = tuple(
-            (word, mask, table._view[word] & mask) for word, mask in table._typed_bits.items()
-        )
-        held = ", ".join(str(item) for item in (table._key, table._value) if item)
-        self.name = f"{type(table).__name__}[{held}]"
+    def __init__(self, table_class: type, signature: TableSignature) -> None:
+        super().__init__(table_class, VIEW)
+        self.kind, self.exports = signature.kind, signature.exports
+        self.key_type, self.value_type = signature.key, signature.value
+        self.constants, self.has_lock = signature.constants, signature.has_lock
+        held = ", ".join(str(item) for item in (signature.key, signature.value) if item)
+        self.name = f"{table_class.__name__}[{held}]"
 
     @property
     def key(self) -> Any:
         return self.kind, self.key_type, self.value_type, self.constants
-
-
-def type_of(table: Table) -> TableType:
-    if table._info.user_hashed:
-        raise TypeError("the table has a user's hash, so only C++ kernels can use it")
-    return TableType(table)

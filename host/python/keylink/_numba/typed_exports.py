@@ -6,8 +6,8 @@ that a kernel does not use. Without those, linking takes about half as long.
 
 from typing import NamedTuple
 
+from .._emit import header
 from .._exports import Export
-from ..cuda import header
 from .table_type import TableType
 
 _INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long long"}

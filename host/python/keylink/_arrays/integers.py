@@ -1,24 +1,26 @@
 """Python's integers as arrays. NumPy alone would turn some mixes of them into floats."""
 
+import functools
 import operator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._item_types import DType, ItemType, int128, uint128
+from .._item_types import DType, ItemType, int128, uint128
 
 _CANDIDATES: tuple[DType, ...] = (np.dtype("int64"), np.dtype("uint64"), int128, uint128)
 
 
+@functools.cache
 def value_range(dtype: DType) -> range:
     bits = 8 * dtype.itemsize
     signed = ItemType(dtype).kind == "i"
     return range(-(2 ** (bits - 1)), 2 ** (bits - 1)) if signed else range(2**bits)
 
 
-def amount(number: Any, what: str, bits: int = 63) -> int:
-    """A number for the C library, to which ctypes would pass any other truncated."""
+def checked_size(number: Any, what: str, bits: int = 63) -> int:
+    """A count or size for the C library. ctypes would silently truncate one that is too large."""
     whole = operator.index(number)
     if not 0 <= whole < 2**bits:
         raise ValueError(f"{what} is {whole}, which is {'negative' if whole < 0 else 'too large'}")
@@ -44,19 +46,23 @@ def pack(numbers: list[int], dtype: DType, what: str) -> NDArray[Any]:
     return np.array(numbers, dtype)
 
 
+def narrowest_type(least: int, most: int, what: str) -> DType:
+    """The first of int64, uint64, int128 and uint128 that holds both numbers."""
+    for dtype in _CANDIDATES:
+        if least in value_range(dtype) and most in value_range(dtype):
+            return dtype
+    raise OverflowError(f"{what} run from {least} to {most}, which 128 bits cannot hold")
+
+
 def as_array(items: Any, what: str, dtype: DType | None = None) -> NDArray[Any]:
-    """An array of `dtype`, or of the first of int64, uint64, int128 and uint128 that holds all."""
+    """An array of `dtype`, or else of a type that holds every item."""
     if dtype is None:
         guess = np.asarray(items)
         if guess.dtype.kind in "iub":
             return guess
     numbers, shape = exact(items, what)
     if dtype is None:
-        least, most = min(numbers, default=0), max(numbers, default=0)
-        holding = (t for t in _CANDIDATES if least in value_range(t) and most in value_range(t))
-        dtype = next(holding, None)
-        if dtype is None:
-            raise OverflowError(f"{what} run from {least} to {most}, which 128 bits cannot hold")
+        dtype = narrowest_type(min(numbers, default=0), max(numbers, default=0), what)
     return pack(numbers, dtype, what).reshape(shape)
 
 

@@ -1,0 +1,125 @@
+"""Turns what users pass as keys, queries and values into arrays. Missing items become masked."""
+
+import numbers
+from collections.abc import Sized
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _quspin
+from .._item_types import DType, ItemType
+from . import frames, integers
+from .frameworks import NUMPY, Framework, framework_of
+
+
+def is_array(data: Any) -> bool:
+    """Whether `data` has a type of its own, unlike Python's numbers and lists."""
+    typed = framework_of(data.__class__) is not None or hasattr(data, "__array__")
+    objects = typed and getattr(getattr(data, "dtype", None), "kind", "") == "O"
+    return isinstance(data, np.ma.MaskedArray) if objects else typed
+
+
+def _from_host(data: Any, what: str, dtype: DType | None) -> NDArray[Any]:
+    """A NumPy array whose equal items have equal bytes, apart from padding."""
+    if type(data) is not np.ndarray and isinstance(data, np.ma.MaskedArray):
+        if data is np.ma.masked:  # which is a float, whatever array it came from
+            return np.ma.array(np.zeros((), np.int64 if dtype is None else dtype), mask=True)
+        plain = data.filled(0) if data.dtype.hasobject else data.data
+        return np.ma.array(as_array(plain, what, dtype), mask=np.ma.getmask(data))
+    array = np.asarray(data)
+    if array.dtype.kind in "iufcb":  # the C library swaps the bytes of numbers
+        return array
+    if _quspin.is_state(array.dtype) or (dtype == array.dtype and _quspin.is_state(dtype)):
+        return _quspin.normalized(array)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def as_array(data: Any, what: str, dtype: DType | None = None, are_queries: bool = False) -> Any:
+    """An array as it is. Python's integers, and a data frame's, become `dtype` if there is one.
+
+    A frame's integer that the rows cannot hold is an error, unless the rows `are_queries`.
+    """
+    if type(data) is np.ndarray and data.dtype.kind in "iufcb":
+        return data
+    if not is_array(data):
+        return integers.as_array(data, what, dtype)
+    framework = framework_of(data.__class__)
+    if framework is NUMPY or isinstance(data, np.generic):
+        return _from_host(data, what, dtype)
+    if framework is not None and type(framework) is not Framework:
+        return data
+    if columns := frames.columns_of(data):
+        rows, changed = frames.read_rows(columns, dtype)
+        if not changed.any():
+            return rows
+        if are_queries:
+            return np.ma.array(rows, mask=changed)
+        row, column = np.argwhere(changed)[0]
+        raise OverflowError(
+            f"{what}: {ItemType(rows.dtype)} cannot hold the integer in column {column} "
+            f"at position {row}"
+        )
+    column = frames.read_column(data)
+    return data if framework is not None and column is data else _from_host(column, what, dtype)
+
+
+def as_keys(keys: Any, key: ItemType, what: str, are_queries: bool = False) -> Any:
+    """An array as it is, or Python's integers as an array of `key`, which must hold them."""
+    if is_array(keys):
+        return as_array(keys, what, key.dtype, are_queries)
+    if isinstance(keys, Sized) and len(keys) == 0:
+        return np.empty((0, *key.shape), key.dtype)
+    if key.kind not in "iu":
+        raise TypeError(f"the table's keys are {key}, so {what} must be arrays of that type")
+    return integers.as_array(keys, what, key.dtype)
+
+
+def as_queries(queries: Any, key: ItemType) -> Any:
+    """As `as_keys`, but integers may be of any size. Those that no array can hold are masked."""
+    if type(queries) is np.ndarray and queries.dtype.kind in "iu":
+        return queries
+    if not key.is_integer:
+        return as_keys(queries, key, "the queries", are_queries=True)
+    try:
+        return as_array(queries, "the queries", are_queries=True)
+    except OverflowError:
+        wide, shape = integers.exact(queries, "the queries")
+    held = integers.value_range(key.dtype)
+    clipped = [number if number in held else 0 for number in wide]
+    array = integers.pack(clipped, key.dtype, "the queries").reshape(shape)
+    return np.ma.array(array, mask=np.reshape([number not in held for number in wide], shape))
+
+
+def as_values(values: Any) -> Any:
+    if not is_array(values):
+        objects = np.array(values, object).flat
+        if not all(isinstance(value, numbers.Integral) for value in objects):
+            return np.asarray(values)
+    return as_array(values, "the values")
+
+
+def _converted(values: Any, item: ItemType, what: str) -> NDArray[Any]:
+    if item.kind in "iu":
+        return integers.as_array(values, what, item.dtype)
+    if item.kind in "fcb" and np.asarray(values).dtype.kind not in "biuf" + item.kind:
+        raise TypeError(f"{what}: {item} cannot hold {np.asarray(values).dtype}")
+    return np.array(values, item.dtype)
+
+
+def one_value(default: Any, item: ItemType) -> NDArray[Any]:
+    """0 stands for zeros of any type."""
+    if default is None:
+        raise TypeError(f"the default is None, but must be a {item}")
+    value = np.zeros(item.shape, item.dtype)
+    if not (isinstance(default, int) and default == 0):
+        value[...] = _converted(default, item, "the default")
+    return value
+
+
+def typed_values(values: Any, item: ItemType) -> Any:
+    """An array as it is, or Python's numbers as an array of `item`."""
+    if is_array(values):
+        return as_array(values, "the values", item.dtype)
+    array = _converted(values, item, "the values")
+    return array.reshape(0, *item.shape) if array.shape == (0,) else array
