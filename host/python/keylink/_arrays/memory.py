@@ -13,6 +13,7 @@ from .._devices import (
     LEGACY_STREAM,
     Device,
     current_gpu,
+    gpu_count,
     locate,
     synchronize,
 )
