@@ -38,9 +38,11 @@ endif()
 
 # CUDA 13.0 emitted the modules. No older linker reads them, and LTO-IR needs the same major version.
 if(CUDAToolkit_VERSION_MAJOR GREATER_EQUAL 13)
+  # CMake's target for NVRTC also links the driver, without which the program would not start.
+  find_library(KEYLINK_NVRTC nvrtc HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
   find_library(KEYLINK_NVJITLINK nvJitLink HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
   target_sources(release_test PRIVATE modules_on_gpu.cpp)
-  target_link_libraries(release_test PRIVATE CUDA::nvrtc ${KEYLINK_NVJITLINK})
+  target_link_libraries(release_test PRIVATE ${KEYLINK_NVRTC} ${KEYLINK_NVJITLINK})
   target_compile_definitions(release_test PRIVATE
     HAVE_PTX $<$<EQUAL:${CUDAToolkit_VERSION_MAJOR},13>:HAVE_LTOIR>)
 endif()
