@@ -87,7 +87,7 @@ class ChangingTable(Table):
                 history.wait(0, changes)
                 synchronize(self._device, 0)
                 history = None
-            elif is_capturing(stream):  # whoever launches the graph orders it
+            elif stream and is_capturing(stream):  # whoever launches the graph orders it
                 history = None
             else:
                 # The history does not know a kernel's stream, which is often the default one.

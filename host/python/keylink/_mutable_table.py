@@ -9,7 +9,7 @@ import numpy as np
 from ._arrays.batch import Batch, BatchOptions
 from ._arrays.call import Call
 from ._arrays.conversion import as_keys, as_queries
-from ._arrays.frameworks import pool_of
+from ._arrays.frameworks import pool_of, try_pools
 from ._arrays.integers import checked_size
 from ._changing_table import ChangingTable
 from ._item_types import POSITION, ItemType, to_c
@@ -163,7 +163,11 @@ class MutableTable(Searchable, ChangingTable):
 
     def _rebuild(self, function: Callable[..., None], capacity: int, stream: Any) -> None:
         call = Call(self._device, stream)
-        self._change(call, self._run_and_refresh, function, capacity, call.stream)
+
+        def rebuild_in(pool: Pool | None) -> None:
+            self._change(call, self._run_in_pool, pool, function, capacity, call.stream)
+
+        try_pools(self._device, self._pool, rebuild_in)
 
     def _update(
         self, name: str, keys: Any, options: BatchOptions, values: Any = None, out: Any = None
@@ -177,16 +181,17 @@ class MutableTable(Searchable, ChangingTable):
         batch.refuse_missing()
         pool = None if self._history is None else pool_of(keys, values)
         try:
-            self._change(batch, self._update_in, pool, OPERATIONS.index(name), batch.c)
+            operation = OPERATIONS.index(name)
+            self._change(batch, self._run_in_pool, pool, lib.keylink_update, operation, batch.c)
         except IndexError as error:  # the key type cannot hold a key
             raise OverflowError(error) from None
 
-    def _update_in(self, table: ctypes.c_void_p, pool: Pool | None, *arguments: Any) -> None:
-        """A table is made before it sees any keys, so it joins their pool here."""
+    def _run_in_pool(self, table: ctypes.c_void_p, pool: Pool | None, *arguments: Any) -> None:
+        """Runs a change that may allocate. A table is made before any keys name its pool."""
         if pool is not None and pool is not self._pool:
             lib.keylink_set_allocator(table, pool.c)
             self._pool = pool
-        self._run_and_refresh(table, lib.keylink_update, *arguments)
+        self._run_and_refresh(table, *arguments)
 
     def _freeze(self, options: Options) -> Any:
         return self._derive(lib.keylink_freeze, Job(options, source=self._device))

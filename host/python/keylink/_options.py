@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict
 
 from ._arrays.batch import require_known
 from ._arrays.call import Call
-from ._arrays.frameworks import active_frameworks, pool_of
+from ._arrays.frameworks import pool_of, try_pools
 from ._arrays.integers import checked_size
 from ._devices import CPU, Device, parse_device
 from ._handle import Handle
@@ -84,14 +84,10 @@ class Job(Call):
     def create(self, function: Callable[..., None], *arguments: Any) -> Handle:
         """Runs a C function whose last arguments are the options and the new table."""
         handle = Handle(lib.keylink_destroy)
-        # A table that has no pool of its own may need memory that a pool is holding idle.
-        spare = self.pool is None and self.device not in (None, CPU)
-        pools = [each.pool for each in active_frameworks(self.gpu)] if spare else []
-        while True:
-            try:
-                function(*arguments, self.c, handle.pointer)
-                return handle
-            except MemoryError:
-                if not pools:
-                    raise
-            self._use(pools.pop())
+
+        def create_in(pool: Pool | None) -> None:
+            self._use(pool)
+            function(*arguments, self.c, handle.pointer)
+
+        try_pools(self.device or CPU, self.pool, create_in)
+        return handle

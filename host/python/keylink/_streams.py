@@ -9,6 +9,12 @@ from ._driver import Event, ignore_captures, is_capturing, run_on
 # A loop can queue calls far faster than the GPU runs them, so the arrays held for it are bounded.
 _MAX_HELD_BYTES = 2**30
 _POLL_SECONDS = 0.01
+_CHANGE = (-1, 0)
+
+
+def _reader(stream: int) -> tuple[int, int]:
+    """CUDA's per-thread stream has the same handle in every thread."""
+    return stream, threading.get_ident()
 
 
 def order(gpu: int, earlier: int, later: int) -> None:
@@ -21,34 +27,42 @@ def order(gpu: int, earlier: int, later: int) -> None:
 class History:
     """The calls on a changing GPU table that may still be running, on whatever streams.
 
-    A read follows the last change, and a change follows every call. These are kept as events,
-    because a stream may be destroyed before the table's next call. The caller holds the table's
-    lock, and leaves out calls that are being captured.
+    A read follows the last change, and a change follows every call. Calls are kept as events,
+    because a stream may be destroyed before the table's next call. The default stream never is, so
+    its events are recorded only once another stream needs them, and a program that uses no other
+    pays nothing. The caller holds the table's lock, and leaves out calls that are being captured.
     """
 
     def __init__(self, gpu: int) -> None:
         self._gpu = gpu
-        self._change: Event | None = None
-        self._reads: dict[tuple[int, int], Event] = {}  # the last, by stream and thread
+        # By _CHANGE for the last change, and by stream and thread for the last reads since.
+        # None stands for the default stream's event.
+        self._events: dict[tuple[int, int], Event | None] = {}
+        self._only_default = True
 
     def wait(self, stream: int, changes: bool) -> None:
-        if changes:
-            earlier = [self._change, *self._reads.values()]
-        else:  # `record` will replace this read, whose stream may have passed its handle on
-            earlier = [self._change, self._reads.get((stream, threading.get_ident()))]
-        for event in filter(None, earlier):
-            run_on(self._gpu, event.precede, stream)
+        if stream != 0 or not self._only_default:
+            run_on(self._gpu, self._wait, stream, changes)
+
+    def _wait(self, stream: int, changes: bool) -> None:
+        # A read also follows the one that it will replace, in case a new stream has its handle.
+        for call in list(self._events) if changes else (_CHANGE, _reader(stream)):
+            event = self._events.get(call)
+            if event is None and stream != 0 and call in self._events:
+                event = self._events[call] = Event().record(0)
+            if event is not None:
+                event.precede(stream)
 
     def record(self, stream: int, changes: bool) -> None:
-        run_on(self._gpu, self._record, stream, changes)
-
-    def _record(self, stream: int, changes: bool) -> None:
+        call, event = _CHANGE if changes else _reader(stream), None
+        if stream != 0:
+            event = run_on(self._gpu, lambda: (self._events.get(call) or Event()).record(stream))
         if changes:
-            self._change = (self._change or Event()).record(stream)
-            self._reads.clear()
+            self._events, self._only_default = {call: event}, stream == 0
         else:
-            reader = stream, threading.get_ident()
-            self._reads[reader] = (self._reads.get(reader) or Event()).record(stream)
+            self._events[call] = event
+            if stream != 0:
+                self._only_default = False
 
 
 class _Held(NamedTuple):

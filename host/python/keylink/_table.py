@@ -85,8 +85,8 @@ class Table:
         """Reads the table's description again, after any call that may have moved it."""
         view = View()
         lib.keylink_get_view(self._handle.pointer, view)
-        self._info, self._view = _describe(self._handle), view
         self.__dict__.pop("_cpu_view", None)
+        self._info, self._view = _describe(self._handle), view
 
     def _locked(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Calls `function`, during which no other thread can change the table."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ._arrays.conversion import one_value
+from ._arrays.conversion import as_queries, one_value
 from ._item_types import DType, ItemType
 from ._library import lib
 from ._searchable import Searchable
@@ -38,6 +38,7 @@ class Map(Valued):
         return self._locked(self._value_of, key)
 
     def _value_of(self, key: Any) -> Any:
-        if not self._info.assume_present and key not in self:
+        query = as_queries(self._single(key), self._key)
+        if not self._info.assume_present and not self.contains(query):
             raise KeyError(key)
-        return self.get(self._single(key))
+        return self.get(query)

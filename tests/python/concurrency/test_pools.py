@@ -6,9 +6,11 @@ import os
 import numpy as np
 import pytest
 
+import gpu_libraries
 import keylink
 from gpu_libraries import POOLED, listed, synchronize
 from kinds import assert_finds
+from samples import run_function
 
 COUNT = 200_000
 KEYS = np.arange(COUNT) * 1009
@@ -83,13 +85,16 @@ def test_builds_while_the_pool_holds_the_card_idle(library):
     cupy, count = pytest.importorskip("cupy"), 20_000_000
     keys = library.array(np.arange(count))
     size = keylink.Index(keys, layout="hashed").nbytes
+    small = keylink.HashMap("int64", "int64", device="cuda")
     library.empty_pool()
     synchronize()
     try:
         library.bytes(cupy.cuda.Device().mem_info[0] - size // 2)
         assert listed(keylink.Index(keys, layout="hashed").find(keys[-1:])) == [count - 1]
-        # This one has no keys to name a pool.
+        # These have no keys to name a pool.
         assert keylink.HashMap("int64", "int64", count, device="cuda").nbytes > size
+        small.reserve(count)
+        assert small.nbytes > size
     finally:
         library.empty_pool()
 
@@ -121,6 +126,19 @@ def test_a_block_from_a_pool_has_an_ipc_handle(library):
     index = keylink.Index(library.array(KEYS))
     address = int(keylink.cuda.argument(index)["words"][0, 0])
     assert len(runtime.ipcGetMemHandle(address)) == 64
+
+
+def exit_with_tables_and_held_arrays(name):
+    library = getattr(gpu_libraries, name)()
+    keys = library.array(KEYS)
+    tables, side = [make(keys) for make in MAKERS.values()], library.stream()
+    gpu_libraries.occupy(side, 0.1)
+    tables[0].find(library.copy(keys), stream=side)
+    return tables, side
+
+
+def test_pooled_tables_exit_quietly(library):
+    run_function(exit_with_tables_and_held_arrays, type(library).__name__)
 
 
 def build_on_the_cpu_from(allocate):

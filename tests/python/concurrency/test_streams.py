@@ -218,6 +218,23 @@ def test_a_change_waits_for_lookups_on_other_streams(library):
     rehearsed(scenario)
 
 
+def test_other_streams_follow_calls_on_the_default_one(library):
+    side, keys = library.stream(), library.array(KEYS)
+    values = library.array(KEYS)
+
+    def scenario(busy):
+        table = fixed_map()
+        busy(None)
+        table.add(keys, 1)
+        assert table.size(stream=side) == COUNT
+        busy(None)
+        table.get(keys, out=values)
+        table.clear(stream=side)
+        assert (len(table), listed(values)) == (0, [1] * COUNT)
+
+    rehearsed(scenario)
+
+
 def test_a_table_outlives_the_stream_of_its_last_call():
     cupy = pytest.importorskip("cupy")
     keys = cupy.asarray(KEYS)

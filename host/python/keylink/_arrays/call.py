@@ -59,7 +59,8 @@ class Call:
         """Describes the caller's array, and orders the call after the work on it."""
         memory = framework.memory(array, self.stream)
         if memory.device == CPU:
-            if self._is_explicit or may_pin_memory():
+            is_number = not memory.shape and framework is NUMPY and array.base is None
+            if not is_number and (self._is_explicit or may_pin_memory()):
                 self._wait_if_pinned(memory)
         elif (found := framework.stream(array)) is None:
             self._wait_on = memory.device  # its library might reuse or read it at any moment

@@ -1,5 +1,6 @@
 """What differs between array libraries: their streams and pools, and how to make their arrays."""
 
+import contextlib
 import functools
 import sys
 from collections.abc import Callable
@@ -106,7 +107,7 @@ class CuPy(PooledFramework):
         return "cupy" in sys.modules
 
     def current_stream(self, gpu: int) -> int:
-        return stream_handle(sys.modules["cupy"].cuda.get_current_stream(gpu).ptr)
+        return int(sys.modules["cupy"].cuda.get_current_stream(gpu).ptr)
 
     def stream(self, array: Any) -> tuple[Device, int]:
         gpu = array.data.device_id
@@ -122,18 +123,20 @@ class CuPy(PooledFramework):
     def _make(self, gpu: int, stream: int, make: Callable[..., Any], *arguments: Any) -> Any:
         """CuPy's object for `stream`, and what `make` returns while that stream is current."""
         cuda = sys.modules["cupy"].cuda
-        with cuda.Device(gpu):
-            current = cuda.get_current_stream(gpu)
-            if current.ptr == stream:
-                return current, make(*arguments)
-            if hasattr(cuda.Stream, "from_external"):  # from CuPy 14
-                wanted = cuda.Stream.from_external(_StreamHandle(stream))
-            else:
-                wanted = cuda.ExternalStream(stream)
-            try:  # leaving `with wanted` would undo a `use` of the caller's
-                return wanted.use(), make(*arguments)
-            finally:
-                current.use()
+        if cuda.runtime.getDevice() != gpu:
+            with cuda.Device(gpu):
+                return self._make(gpu, stream, make, *arguments)
+        current = cuda.get_current_stream(gpu)
+        if current.ptr == stream:
+            return current, make(*arguments)
+        if hasattr(cuda.Stream, "from_external"):  # from CuPy 14
+            wanted = cuda.Stream.from_external(_StreamHandle(stream))
+        else:
+            wanted = cuda.ExternalStream(stream)
+        try:  # leaving `with wanted` would undo a `use` of the caller's
+            return wanted.use(), make(*arguments)
+        finally:
+            current.use()
 
     def _allocate(self, nbytes: int, gpu: int, stream: int) -> tuple[int, object, object]:
         stream_object, memory = self._make(gpu, stream, sys.modules["cupy"].cuda.alloc, nbytes)
@@ -168,7 +171,7 @@ class PyTorch(PooledFramework):
 
     def current_stream(self, gpu: int) -> int:
         # Triton asks in the same way. torch.cuda.current_stream takes longer than a kernel launch.
-        return stream_handle(sys.modules["torch"]._C._cuda_getCurrentRawStream(gpu))
+        return int(sys.modules["torch"]._C._cuda_getCurrentRawStream(gpu))
 
     def stream(self, array: Any) -> tuple[Device, int] | None:
         if not array.is_cuda:
@@ -266,16 +269,30 @@ def pool_of(*arrays: Any) -> Pool | None:
     return None
 
 
-def active_frameworks(gpu: Device) -> list[PooledFramework]:
-    """None are active on a GPU that is absent, so that the C library is the one to report it."""
-    if gpu.id >= cached_gpu_count():
-        return []
-    return [framework for framework in _POOLED.values() if framework.is_active()]
+def try_pools(device: Device, own: Pool | None, attempt: Callable[[Pool | None], None]) -> None:
+    """Calls `attempt(own)`, which allocates a table's block and changes nothing if it cannot.
+
+    A GPU table with no pool of its own may need the memory that a pool is holding idle.
+    """
+    try:
+        return attempt(own)
+    except MemoryError:
+        if own is None and device != CPU:
+            for framework in _POOLED.values():
+                if framework.is_active():
+                    with contextlib.suppress(MemoryError):
+                        return attempt(framework.pool)
+        raise
 
 
 def current_streams(gpu: Device) -> list[int]:
     """The streams, other than the default one, that are current in CuPy or PyTorch."""
-    return [stream for each in active_frameworks(gpu) if (stream := each.current_stream(gpu.id))]
+    streams = []
+    if gpu.id < cached_gpu_count():  # the C library reports a GPU that is absent
+        for framework in _POOLED.values():
+            if framework.is_active() and (stream := framework.current_stream(gpu.id)):
+                streams.append(stream)
+    return streams
 
 
 def may_pin_memory() -> bool:
