@@ -2,7 +2,7 @@
 # The functions that give one row of H x run unchanged on the CPU and in a kernel.
 using KeyLink
 
-"The next larger word with as many ones."
+"The next larger word with as many ones, by Gosper's trick."
 function next_state(state)
     carried = state + (state & -state)
     return carried | (state ⊻ carried) >> (trailing_zeros(state) + 2)
@@ -25,21 +25,36 @@ function basis_chunks(sites)
     end
 end
 
-"The bits of a site and of its neighbour."
-@inline bond(site, sites) = UInt64(1) << (site - 1) | UInt64(1) << (site == sites ? 0 : site)
+# In the next two functions, `& 63` spares each shift Julia's test for a count of 64 or more.
+
+"The state with each site's spin moved down to the site before it."
+@inline rotate(state, sites) = state >> 1 | (state & 1) << ((sites - 1) & 63)
+
+"""
+Folds `f(total, neighbour)` over the states that exchanging two unlike adjacent spins gives.
+Visiting only those bonds, rather than testing each site, keeps all of a warp's threads busy.
+"""
+@inline function fold_exchanges(f::F, total, state, sites) where {F}
+    unlike = state ⊻ rotate(state, sites)  # bit b: sites b and b + 1, counted from 0
+    while unlike != 0
+        site = 63 - leading_zeros(unlike)
+        bit = UInt64(1) << (site & 63)
+        unlike ⊻= bit
+        total = @inline f(total, state ⊻ bit ⊻ (site == sites - 1 ? UInt64(1) : bit << 1))
+    end
+    return total
+end
+
+"H's diagonal element: 1/4 for each bond of like spins, and -1/4 for each of the others."
+@inline diagonal(state, sites) = (sites - 2 * count_ones(state ⊻ rotate(state, sites))) / 4
 
 @inline function ring_row(x, i, index, sites)
     state = key_at(index, i)
-    total = zero(eltype(x))
-    for site in 1:sites
-        pair = bond(site, sites)
-        if count_ones(state & pair) == 1
-            total += x[index[state ⊻ pair]] / 2 - x[i] / 4
-        else
-            total += x[i] / 4
-        end
+    # An exchange never leaves the basis, so neither the lookup nor `x` needs its check.
+    exchanged = fold_exchanges(zero(eltype(x)), state, sites) do total, neighbour
+        total + @inbounds x[index[neighbour]]
     end
-    return total
+    return diagonal(state, sites) * x[i] + exchanged / 2
 end
 
 "The least rotation of a state, the steps that lead to it, and the state's period."
@@ -47,7 +62,7 @@ end
     least, steps, period = state, 0, 0
     rotated = state
     while true
-        rotated = rotated >> 1 | (rotated & 1) << (sites - 1)
+        rotated = rotate(rotated, sites)
         period += 1
         rotated == state && return least, steps, period
         if rotated < least
@@ -67,20 +82,13 @@ end
 @inline function momentum_row(x, i, index, sites, k)
     state = key_at(index, i)
     _, _, period = orbit(state, sites)
-    total = zero(eltype(x))
-    for site in 1:sites
-        pair = bond(site, sites)
-        if count_ones(state & pair) != 1
-            total += x[i] / 4
-            continue
-        end
-        total -= x[i] / 4
-        least, steps, its_period = orbit(state ⊻ pair, sites)
+    exchanged = fold_exchanges(zero(eltype(x)), state, sites) do total, neighbour
+        least, steps, its_period = orbit(neighbour, sites)
         j = get(index, least, 0)
-        j == 0 && continue  # a miss: that state has no norm at this momentum
-        total += cispi(2 * k * steps / sites) * sqrt(period / its_period) * x[j] / 2
+        j == 0 && return total  # a miss: that state has no norm at this momentum
+        total + cispi(2 * k * steps / sites) * sqrt(period / its_period) * x[j]
     end
-    return total
+    return diagonal(state, sites) * x[i] + exchanged / 2
 end
 
 "H x on the CPU, from a function that gives one row of it."

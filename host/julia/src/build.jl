@@ -5,7 +5,8 @@
     Index(chunks; ...)
 
 An immutable table from each of the unique `keys` to its position in them. Keys are integers of up
-to 128 bits, or isbits tuples or structs. `chunks` iterates over vectors of integers that ascend, or
+to 128 bits, or rows: isbits tuples or structs. Rows are compared bit by bit, so add `0.0` to their
+floats if `-0.0` should match `0.0`. `chunks` iterates over vectors of integers that ascend, or
 descend, throughout, so that the keys need not all exist at once.
 
 - `device`: `Array`, `CuArray` or a `CuDevice`. By default the table is where the keys are.
@@ -16,7 +17,7 @@ descend, throughout, so that the keys need not all exist at once.
 """
 function Index(keys; options...)
     keys isa AbstractArray && !is_chunk(eltype(keys)) || return build_from_chunks(keys; options...)
-    return Index{eltype(keys)}(build(c_build, keys; options...))
+    return Index{item_type(keys)}(build(c_build, keys; options...))
 end
 
 """
@@ -26,7 +27,7 @@ An immutable table from each of the unique `keys` to its value, of any isbits ty
 options are those of an [`Index`](@ref).
 """
 FrozenMap(keys::AbstractVector, values::AbstractVector; options...) =
-    FrozenMap{eltype(keys),eltype(values)}(build(c_build, keys, values; options...))
+    FrozenMap{item_type(keys),item_type(values)}(build(c_build, keys, values; options...))
 
 """
     KeyLink.factorize(keys; ...)
@@ -37,10 +38,10 @@ and each key's position in it. The options are those of an `Index`, and `key_at`
 function factorize(keys::AbstractVector; options...)
     codes = new_array(place(keys), Int, length(keys))
     owner = build(keys, codes; options...) do ckeys, ccodes, coptions, handle
-        @ccall libkeylink.keylink_factorize(ckeys::Ref{CArray}, ccodes::Ptr{CArray},
-            coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+        @long_call keylink_factorize(ckeys::Ref{CArray}, ccodes::Ptr{CArray},
+            coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
     end
-    return (; codes=add_one!(codes), index=Index{eltype(keys)}(owner))
+    return (; codes=add_one!(codes), index=Index{item_type(keys)}(owner))
 end
 
 "An isbits vector, such as an `SVector`, is a row, unless it is a range."
@@ -67,23 +68,24 @@ function new_keyed_owner(make, ::Type{K}, places...; fields...) where {K}
     return GC.@preserve mask new_owner(make, places...; row_mask, fields...)
 end
 
-c_build(keys, values, options, handle) = @ccall libkeylink.keylink_build(
-    keys::Ref{CArray}, values::Ptr{CArray}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+c_build(keys, values, options, handle) = @long_call keylink_build(
+    keys::Ref{CArray}, values::Ptr{CArray}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
 
 "Calls `builder(keys, values or null, options, handle)`, which gives a status, for a new owner."
 function build(builder, keys, values...; device=place(keys), options...)
     ndims(keys) == 1 ||
         throw(ArgumentError("the keys have $(ndims(keys)) dimensions; give rows as tuples"))
-    check_key_type(eltype(keys))
+    given = (without_missing(keys, "key"), without_missing.(values, "value")...)
+    check_key_type(item_type(keys))
     for items in values
         check_length(keys, items, "values")
-        check_bits(eltype(items), "values")
+        check_bits(item_type(items), "values")
     end
     here = place(device)
-    arrays = map(strided, (keys, values...))
-    work = worker(here, map(place, arrays)...)
+    arrays = map(strided, given)
+    work = work_place(here, map(place, arrays)...)
     GC.@preserve arrays new_keyed_owner(
-        eltype(keys), here, work; option_fields(; options...)...) do coptions, handle
+        item_type(keys), here, work; option_fields(; options...)...) do coptions, handle
         cvalues = isempty(values) ? C_NULL : Ref(carray(arrays[end]))
         check(builder(carray(arrays[1]), cvalues, coptions, handle))
     end
@@ -93,7 +95,7 @@ function check_chunk(chunk)
     chunk isa AbstractVector || throw(ArgumentError(
         "Index takes a vector of keys or an iterator of vectors, but this one gives " *
         "$(typeof(chunk)); collect the keys first"))
-    return check_key_type(eltype(chunk))
+    return check_key_type(item_type(chunk))
 end
 
 function empty_chunk(T)
@@ -106,28 +108,30 @@ function build_from_chunks(chunks; device=nothing, options...)
     head, rest = isnothing(peeled) ? (empty_chunk(eltype(chunks)), ()) : peeled
     check_chunk(head)
     here = place(something(device, head))
-    work = worker(here, place(head))
+    work = work_place(here, place(head))
     owner = new_owner(here, work; option_fields(; options...)...) do coptions, handle
         builder = Ref{Ptr{Cvoid}}()
-        check(@ccall libkeylink.keylink_builder_create(
-            ctype(eltype(head))::CType, coptions::Ref{COptions}, builder::Ref{Ptr{Cvoid}})::Status)
+        check(@long_call keylink_builder_create(
+            ctype(item_type(head))::CType, coptions::Ref{COptions}, builder::Ref{Ptr{Cvoid}}))
         try
             add_chunk(builder[], work, head)
             foreach(chunk -> add_chunk(builder[], work, chunk), rest)
-            check(@ccall libkeylink.keylink_builder_finish(
-                builder[]::Ptr{Cvoid}, handle::Ref{Ptr{Cvoid}})::Status)
+            check(@long_call keylink_builder_finish(builder[]::Ptr{Cvoid}, handle::Ref{Ptr{Cvoid}}))
         finally
-            @ccall libkeylink.keylink_builder_destroy(builder[]::Ptr{Cvoid})::Cvoid
+            # This returns scratch through the allocator, where Ctrl-C must not throw.
+            disable_sigint() do
+                @ccall libkeylink.keylink_builder_destroy(builder[]::Ptr{Cvoid})::Cvoid
+            end
         end
     end
-    return Index{eltype(head)}(owner)
+    return Index{item_type(head)}(owner)
 end
 
 function add_chunk(builder, work, chunk)
     check_chunk(chunk)
-    worker(work, place(chunk)) == work ||
+    work_place(work, place(chunk)) == work ||
         throw(ArgumentError("a chunk is on $(place(chunk)), but the first was on $work"))
-    keys = strided(chunk)
-    GC.@preserve keys check(@ccall libkeylink.keylink_builder_add(
-        builder::Ptr{Cvoid}, carray(keys)::Ref{CArray})::Status)
+    keys = strided(without_missing(chunk, "chunk's key"))
+    GC.@preserve keys check(
+        @long_call keylink_builder_add(builder::Ptr{Cvoid}, carray(keys)::Ref{CArray}))
 end

@@ -1,10 +1,5 @@
 # Lookups of whole arrays, from the host. Results are where the queries are.
 
-function strided_queries(::Table{K}, queries::AbstractArray{Q}) where {K,Q}
-    (K <: BitInteger ? Q <: BitInteger && isbitstype(Q) : Q == K) || refuse_query(K, Q)
-    return strided(queries)
-end
-
 "Checks that an output can hold the positions from 1 to `count`."
 function check_positions(::AbstractArray{T}, count) where {T}
     T in (Int32, Int64) || throw(ArgumentError("the positions are $T, but must be Int32 or Int64"))
@@ -21,9 +16,12 @@ function find!(positions::AbstractArray, index::Index{K,<:Owner}, queries::Abstr
     length(positions) == length(queries) || throw(DimensionMismatch(
         "there are $(length(queries)) queries but room for $(length(positions)) positions"))
     check_positions(positions, length(index))
-    call_with(c_find, index, strided_queries(index, queries), writable(positions))
-    return add_one!(positions)
+    call_with(c_find_from_one, index, strided_queries(index, queries), writable(positions))
+    return positions
 end
+
+c_find_from_one(handle, queries, positions, stream) = @long_call keylink_find_offset(
+    handle::Ptr{Cvoid}, queries::Ref{CArray}, 1::Int64, positions::Ref{CArray}, stream::Ptr{Cvoid})
 
 function get_each(index::Index, queries, default)
     positions = find!(new_array(place(queries), Int, size(queries)), index, queries)
@@ -36,13 +34,13 @@ end
 
 function get_each(map::Map{K,V}, queries, default) where {K,V}
     values = new_array(place(queries), V, size(queries))
-    call_with(c_get(convert(V, default)), map, strided_queries(map, queries), vec(values))
+    call_with(GetOr{V}(default), map, strided_queries(map, queries), vec(values))
     return values
 end
 
 function key_at(table::Frozen{K,<:Owner}, positions::AbstractArray{<:BitInteger}) where {K}
     here = place(positions)
-    offsets = new_array(here, Int, size(positions))
+    offsets = new_array(here, Int, size(check_axes(positions)))
     with_stream(here) do _
         isempty(positions) || foreach(extrema(positions)) do position
             1 <= position <= length(table) || throw_outside(table, position)
@@ -53,6 +51,3 @@ function key_at(table::Frozen{K,<:Owner}, positions::AbstractArray{<:BitInteger}
     call_with(c_key_at, table, vec(offsets), vec(keys))
     return keys
 end
-
-Base.collect(keys::Base.KeySet{K,<:Frozen{K,<:Owner}}) where {K} =
-    key_at(keys.dict, 1:length(keys))

@@ -49,21 +49,29 @@ The compiler then drops the code for all others. See `Common` in device/descript
 """
 @inline function typed_view(table::KernelTable{K}) where {K}
     words = table.storage.words
-    signed_keys = K <: BitInteger && K <: Signed
-    flags = (words[2] >> 32) & ~UInt64(1) | signed_keys
-    value_bytes = table isa Map ? sizeof(valtype(table)) : table isa MultiMap ? 8 : 0
-    words = Base.setindex(words, flags << 32 | layout_number(table.storage), 2)
+    flags = words[WORD_LAYOUT_AND_FLAGS] >> 32
+    flags = K <: BitInteger && K <: Signed ? flags | FLAG_SIGNED_KEYS : flags & ~FLAG_SIGNED_KEYS
+    words = with_halves(words, Val(WORD_LAYOUT_AND_FLAGS), layout_number(table.storage), flags)
     if table isa HashMap
-        words = Base.setindex(words, value_kind(valtype(table)) << 32 | words[9] % UInt32, 9)
+        lines, kind = words[WORD_LINES_AND_VALUE_KIND], UInt32(value_kind(valtype(table)))
+        words = with_halves(words, Val(WORD_LINES_AND_VALUE_KIND), lines, kind)
     end
-    return View(Base.setindex(words, UInt64(value_bytes) << 32 | UInt64(sizeof(K)), 4))
+    # A multimap maps each key to one word that locates its values.
+    value_bytes = table isa Map ? sizeof(valtype(table)) : table isa MultiMap ? sizeof(UInt64) : 0
+    return View(with_halves(words, Val(WORD_KEY_AND_VALUE_BYTES), sizeof(K), value_bytes))
 end
 
-"See `Arithmetic` in device/arithmetic.hpp."
-value_kind(::Type{V}) where {V} =
-    UInt64(V <: BitFloat ? 3 : !(V <: BitInteger) ? 0 : V <: Signed ? 2 : 1)
+# Julia's inliner would count `Base.setindex` as 16 operations, and a user's helper as too large.
+@generated function with_halves(words::NTuple{N,UInt64}, ::Val{i}, low, high) where {N,i}
+    joined = :((high % UInt64) << 32 | low % UInt32)
+    return :(@inline; ($((j == i ? joined : :(words[$j]) for j in 1:N)...),))
+end
 
-@inline Base.length(table::Frozen{K,<:KernelView}) where {K} = table.storage.words[3] % Int
+value_kind(::Type) = OPAQUE_VALUES
+value_kind(::Type{V}) where {V<:BitInteger} = V <: Signed ? SIGNED_VALUES : UNSIGNED_VALUES
+value_kind(::Type{<:BitFloat}) = FLOAT_VALUES
+
+@inline Base.length(table::Frozen{K,<:KernelView}) where {K} = table.storage.words[WORD_COUNT] % Int
 
 "The narrowest integer that the exports take and that holds every `T`."
 widened(::Type{T}) where {T} = sizeof(T) >= 4 ? T : T <: Signed ? Int32 : UInt32
@@ -80,7 +88,7 @@ widened(::Type{T}) where {T} = sizeof(T) >= 4 ? T : T <: Signed ? Int32 : UInt32
     end
 end
 
-@inline holds(table::Frozen{K,<:KernelView}, query) where {K} =
+@inline contains_key(table::Frozen{K,<:KernelView}, query) where {K} =
     query_export(Val(:contains), Int32, table, query) != 0
 
 @inline function lookup(index::Index{K,<:KernelView}, query) where {K}
@@ -88,13 +96,17 @@ end
     return position != 0, position
 end
 
-"A fallback that no value of under 8 bytes equals, and hardly any other."
+"""
+Random bits, given to the `get` export as its default so that one lookup tells a hit from a miss.
+No value of under 8 bytes equals them. For a wider one that does, a second lookup decides.
+"""
 const UNLIKELY = 0xfff6_b1a7_93c5_2d49
 
 @inline function lookup(map::FrozenMap{K,V,<:KernelView}, query) where {K,V}
     if sizeof(V) <= 8
         bits = query_export(Val(:get), UInt64, map, query, UNLIKELY)
-        return bits != UNLIKELY || (sizeof(V) == 8 && holds(map, query)), leading(V, bits)
+        found = bits != UNLIKELY || (sizeof(V) == 8 && contains_key(map, query))
+        return found, leading(V, bits)
     end
     at = query_export(Val(:address), UInt64, map, query)
     return at != 0, load_or(at, zeroed(V))
@@ -123,7 +135,12 @@ because `unsafe_load` of a struct reads byte by byte on a GPU, through local mem
     end
 end
 
+@generated is_hashed(::Type{<:KernelView{layout}}) where {layout} = layout in HASHED_LAYOUTS
+
 @inline function stored_key(table::Frozen{K,<:KernelView}, position) where {K}
+    if is_hashed(typeof(table.storage))
+        table.storage.words[WORD_STORED_KEYS] == 0 && throw(KEYS_NOT_KEPT)
+    end
     K <: BitInteger && sizeof(K) <= 8 &&
         return call_export(Val(:key_at), K, widened(K), table, position - 1) % K
     key = Ref{K}()
@@ -133,8 +150,23 @@ end
     return key[]
 end
 
-"Thrown in a kernel for a missing key or position. With fields, it would need a heap on the GPU."
-struct NotInTable <: Exception end
+@inline function Base.iterate(table::Frozen{K,<:KernelView}, position=1) where {K}
+    position > length(table) && return nothing
+    key = key_at(table, position)
+    return key => (table isa Index ? position : table[key]), position + 1
+end
 
-@inline throw_miss(::KernelTable, _) = throw(NotInTable())
-@inline throw_outside(::KernelTable, _) = throw(NotInTable())
+# The device code traps on a mistake, and a trap kills the CUDA context for the whole process. So
+# Julia checks first, and throws. Its exceptions have no fields, which would need a heap on the GPU.
+# They are made ahead, because Julia 1.10 does not optimise a constructor's call under `throw`.
+
+"Thrown in a kernel for a missing key or position."
+struct NotInTable <: Exception end
+const NOT_IN_TABLE = NotInTable()
+
+"Thrown in a kernel that asks for a key of a hashed table that was built without `keep_keys`."
+struct KeysNotKept <: Exception end
+const KEYS_NOT_KEPT = KeysNotKept()
+
+@inline throw_miss(::KernelTable, _) = throw(NOT_IN_TABLE)
+@inline throw_outside(::KernelTable, _) = throw(NOT_IN_TABLE)

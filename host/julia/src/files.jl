@@ -5,10 +5,10 @@
 
 Writes the table to a file. An older file there is replaced atomically.
 """
-function save(path::AbstractString, table::HostTable)
-    settle(table.storage)
-    GC.@preserve table check(@ccall libkeylink.keylink_save(
-        table.storage.handle::Ptr{Cvoid}, path::Cstring, C_NULL::Ptr{COptions})::Status)
+save(path::AbstractString, table::HostTable) = reading(table.storage) do
+    synchronize(table.storage)
+    GC.@preserve table check(@long_call keylink_save(
+        table.storage.handle::Ptr{Cvoid}, path::Cstring, C_NULL::Ptr{COptions}))
 end
 
 """
@@ -16,21 +16,20 @@ end
 
 What [`save`](@ref) writes, as a `Vector{UInt8}`.
 """
-function bytes(table::HostTable)
+bytes(table::HostTable) = reading(table.storage) do
     saved = Vector{UInt8}(undef, table.storage.info.saved_bytes)
-    settle(table.storage)
-    GC.@preserve table check(@ccall libkeylink.keylink_save_buffer(
+    synchronize(table.storage)
+    GC.@preserve table check(@long_call keylink_save_buffer(
         table.storage.handle::Ptr{Cvoid}, saved::Ptr{UInt8}, length(saved)::Csize_t,
-        C_NULL::Ptr{COptions})::Status)
-    return saved
+        C_NULL::Ptr{COptions}))
+    saved
 end
 
-c_load(path::AbstractString, options, handle) = @ccall libkeylink.keylink_load(
-    path::Cstring, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+c_load(path::AbstractString, options, handle) = @long_call keylink_load(
+    path::Cstring, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
 
-c_load(saved::Vector{UInt8}, options, handle) = @ccall libkeylink.keylink_load_buffer(
-    saved::Ptr{UInt8}, length(saved)::Csize_t, options::Ref{COptions},
-    handle::Ref{Ptr{Cvoid}})::Status
+c_load(saved::Vector{UInt8}, options, handle) = @long_call keylink_load_buffer(
+    saved::Ptr{UInt8}, length(saved)::Csize_t, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
 
 const Source = Union{AbstractString,Vector{UInt8}}
 
@@ -42,7 +41,7 @@ function load_owner(source, device)
 end
 
 function stored_family(info::CInfo)
-    T = (Index, FrozenMap, HashSet, HashMap, MultiMap, DistinctCounter)[info.kind]
+    T = (Index, FrozenMap, HashSet, HashMap, MultiMap, DistinctCounter)[Int(info.kind)]
     K = julia_type(info.key_type)
     return info.value_type.kind == NONE ? T{K} : T{K,julia_type(info.value_type)}
 end
@@ -74,11 +73,15 @@ function load(::Type{T}, source::Source; device=Array) where {T<:Table}
     return family(T)(owner)
 end
 
+# A serializer writes an array once, however often it meets it. So each table keeps one array of
+# bytes in the serializer's record of objects, and two references to a table come back as one table.
 function Serialization.serialize(s::AbstractSerializer, table::HostTable)
     Serialization.serialize_type(s, typeof(table))
-    Serialization.serialize(s, bytes(table))
+    Serialization.serialize(s, get!(() -> bytes(table), s.table, (KeyLink, table.storage)))
 end
 
 # A table from a GPU arrives on the current one.
-Serialization.deserialize(s::AbstractSerializer, ::Type{T}) where {T<:HostTable} =
-    load(T, Serialization.deserialize(s); device=fieldtype(fieldtype(T, :storage), :place)())
+function Serialization.deserialize(s::AbstractSerializer, ::Type{T}) where {T<:HostTable}
+    saved, device = Serialization.deserialize(s), fieldtype(fieldtype(T, :storage), :place)()
+    return get!(() -> load(T, saved; device), s.table, (KeyLink, saved))
+end

@@ -1,27 +1,22 @@
-# Lookups on the host, through the C API. The arrays are strided vectors or `Ref`s of one item.
+# Lookups on the host, through the C API.
 
 "Calls `f(handle, input, output, stream)`, which gives a status, with the arrays as `CArray`s."
-@inline function call_with(f::F, table::HostTable, input, output) where {F}
+function call_with(f, table::HostTable, input, output)
     owner = table.storage
-    work = input isa Ref ? owner.place : worker(owner.place, place(input), place(output))
-    GC.@preserve owner input output begin
-        # A lookup of one item on the CPU skips the closure, which would allocate its `Ref`s.
-        input isa Ref && owner.place isa CPU &&
-            return check(f(owner.handle, carray(input), carray(output), C_NULL))
-        with_handle(owner, work) do handle, stream
-            f(handle, carray(input), carray(output), stream)
-        end
+    work = work_place(owner.place, place(input), place(output))
+    GC.@preserve input output with_handle(reading, owner, work) do handle, stream
+        f(handle, carray(input), carray(output), stream)
     end
 end
 
 """
 Calls `f(handle, stream, pointers...)`, which gives a status, with a pointer to each array's
-`CArray`. An array that is `nothing` gives a null pointer.
+`CArray`. An array that is `nothing` gives a null pointer. `access` is as for `with_handle`.
 """
-function with_arrays(@nospecialize(f), owner::Owner, @nospecialize(arrays...))
-    work = worker(owner.place, (place(array) for array in arrays if !isnothing(array))...)
+function with_arrays(@nospecialize(f), access, owner::Owner, @nospecialize(arrays...))
+    work = work_place(owner.place, (place(array) for array in arrays if !isnothing(array))...)
     described = Vector{CArray}(undef, length(arrays))
-    GC.@preserve arrays described with_handle(owner, work) do handle, stream
+    GC.@preserve arrays described with_handle(access, owner, work) do handle, stream
         pointers = fill(Ptr{CArray}(0), length(arrays))
         for (i, array) in enumerate(arrays)
             isnothing(array) && continue
@@ -32,58 +27,73 @@ function with_arrays(@nospecialize(f), owner::Owner, @nospecialize(arrays...))
     end
 end
 
+# Without a stream, these calls are for one item on the CPU, which takes about as long as entering
+# and leaving a `@long_call` would.
 for name in (:find, :contains, :key_at, :multimap_count)
-    @eval @inline $(Symbol(:c_, name))(handle, input, output, stream) =
-        @ccall libkeylink.$(Symbol(:keylink_, name))(
-            handle::Ptr{Cvoid}, input::Ref{CArray}, output::Ref{CArray}, stream::Ptr{Cvoid})::Status
+    call, entry = Symbol(:c_, name), Symbol(:keylink_, name)
+    @eval begin
+        @inline $call(handle, input, output) = @ccall libkeylink.$entry(
+            handle::Ptr{Cvoid}, input::Ref{CArray}, output::Ref{CArray}, C_NULL::Ptr{Cvoid})::Status
+        $call(handle, input, output, stream) = @long_call $entry(
+            handle::Ptr{Cvoid}, input::Ref{CArray}, output::Ref{CArray}, stream::Ptr{Cvoid})
+    end
 end
 
+"`keylink_get` with its default, called as the functions above are."
+struct GetOr{V}
+    default::V
+end
+
+@inline (call::GetOr{V})(handle, queries, values) where {V} = @ccall libkeylink.keylink_get(
+    handle::Ptr{Cvoid}, queries::Ref{CArray}, call.default::Ref{V}, values::Ref{CArray},
+    C_NULL::Ptr{Cvoid})::Status
+
+(call::GetOr{V})(handle, queries, values, stream) where {V} = @long_call keylink_get(
+    handle::Ptr{Cvoid}, queries::Ref{CArray}, call.default::Ref{V}, values::Ref{CArray},
+    stream::Ptr{Cvoid})
+
 for name in (:size, :was_full, :get_statistics, :counter_estimate)
-    @eval $(Symbol(:c_, name))(handle, answer, stream) =
-        @ccall libkeylink.$(Symbol(:keylink_, name))(
-            handle::Ptr{Cvoid}, answer::Ptr{Cvoid}, stream::Ptr{Cvoid})::Status
+    @eval $(Symbol(:c_, name))(handle, answer, stream) = @long_call $(Symbol(:keylink_, name))(
+        handle::Ptr{Cvoid}, answer::Ptr{Cvoid}, stream::Ptr{Cvoid})
 end
 
 "What `f(handle, answer, stream)` tells about a whole table."
-function measure(f, table::HostTable, answer::Ref)
-    with_handle((handle, stream) -> f(handle, answer, stream), table.storage)
+function read_property(f, table::HostTable, answer::Ref)
+    with_handle((handle, stream) -> f(handle, answer, stream), reading, table.storage)
     return answer[]
 end
 
-@inline c_get(default::V) where {V} =
-    (handle, queries, values, stream) -> @ccall libkeylink.keylink_get(
-        handle::Ptr{Cvoid}, queries::Ref{CArray}, default::Ref{V}, values::Ref{CArray},
-        stream::Ptr{Cvoid})::Status
-
-"A key as the library takes it for an insert."
-@inline function storable(table::HostTable{K}, key) where {K}
-    fits, query = as_query(K, key)
-    fits || throw(ArgumentError("key $key does not fit the table's $K keys"))
-    return query
-end
-
-@inline function ask(f::F, ::Type{T}, table::HostTable, item) where {F,T}
-    answer = Ref{T}()
-    call_with(f, table, Ref(item), answer)
-    return answer[]
+"The `T` that one of the calls above gives for one item of an immutable table."
+@inline function call_for_one(f::F, ::Type{T}, table::HostTable, item) where {F,T}
+    input, output = Ref(item), Ref{T}()
+    if place(table) isa CPU
+        # With no closure, the `Ref`s stay on the stack.
+        GC.@preserve table input output check(
+            f(table.storage.handle, carray(input), carray(output)))
+    else
+        call_with(f, table, input, output)
+    end
+    return output[]
 end
 
 function lookup(index::Index{K,<:Owner}, query) where {K}
-    position = ask(c_find, Int64, index, query) + 1
+    position = call_for_one(c_find, Int64, index, query) + 1
     return position != 0, position
 end
 
-function lookup(map::Map{K,V,<:Owner}, query) where {K,V}
-    found = map.storage.info.assume_present || holds(map, query)
+function lookup(map::FrozenMap{K,V,<:Owner}, query) where {K,V}
+    found = map.storage.info.assume_present || contains_key(map, query)
     return found, value_or(map, query, zeroed(V))
 end
 
-value_or(map::Map{K,V,<:Owner}, query, default) where {K,V} =
-    ask(c_get(default), V, map, query)
+value_or(map::FrozenMap{K,V,<:Owner}, query, default) where {K,V} =
+    call_for_one(GetOr{V}(default), V, map, query)
 
-holds(table::HostTable, query) = ask(c_contains, Bool, table, query)
+contains_key(table::Union{Frozen{K,<:Owner},MultiMap{K,<:Any,<:Owner}}, query) where {K} =
+    call_for_one(c_contains, Bool, table, query)
 
-stored_key(table::Frozen{K,<:Owner}, position) where {K} = ask(c_key_at, K, table, position - 1)
+stored_key(table::Frozen{K,<:Owner}, position) where {K} =
+    call_for_one(c_key_at, K, table, position - 1)
 
 @noinline throw_miss(::HostTable, key) = throw(KeyError(key))
 @noinline throw_outside(table::HostTable, position) = throw(BoundsError(table, position))

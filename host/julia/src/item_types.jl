@@ -2,6 +2,7 @@
 
 const BitInteger = Union{Int8,Int16,Int32,Int64,Int128,UInt8,UInt16,UInt32,UInt64,UInt128}
 const BitFloat = Union{Float16,Float32,Float64}
+const BitReal = Union{BitInteger,BitFloat}
 const BitComplex = Union{ComplexF16,ComplexF32,ComplexF64}
 const Scalar = Union{BitInteger,BitFloat,BitComplex,Bool}
 
@@ -12,6 +13,7 @@ kind(::Type{Bool}) = BOOL
 
 ctype(::Type{T}) where {T} = CType(BYTES, false, 0, sizeof(T))
 ctype(::Type{T}) where {T<:Scalar} = CType(kind(T), false, 0, sizeof(T))
+ctype(::Type{Outcome}) = ctype(UInt8)
 ctype(::Type{Tuple{T,Vararg{T,N}}}) where {T<:Scalar,N} = CType(kind(T), false, N + 1, sizeof(T))
 
 "The type that `ctype` describes as `type`. Plain bytes become a tuple of `UInt8`."
@@ -49,14 +51,16 @@ float_hint(T) = T <: AbstractFloat ? ": floats are refused, as rounding would de
 
 """
 Gives `(fits, query)` with the query in a form that the library takes for keys of type `K`.
-The integers in a tuple are converted by value, and `fits` is false if one is out of range.
+Other integers, and those in a tuple, are converted by value. `fits` is false if one is out of range
+or `missing`, so that no key can equal the query.
 """
 @inline as_query(::Type{K}, query::BitInteger) where {K<:BitInteger} = (true, query)
 @inline as_query(::Type{K}, query) where {K} = as_field(K, query)
 
 @inline function as_field(::Type{T}, field) where {T}
     field isa T && return (true, field)
-    T <: BitInteger && field isa BitInteger && return (field % T == field, field % T)
+    field isa Missing && return (false, zeroed(T))
+    T <: BitInteger && field isa Integer && return (field % T == field, field % T)
     T <: Tuple && field isa Tuple && fieldcount(T) == length(field) && return as_row(T, field)
     refuse_query(T, typeof(field))
 end
@@ -69,6 +73,21 @@ end
         ((&)(true, map(first, fields)...), map(last, fields))
     end
 end
+
+"""
+The number as a `V` if that type holds it exactly, and otherwise `default` as it is. So `0` serves
+as a default for any numbers, and `-1` or `NaN` can still mark a miss among unsigned integers.
+"""
+@inline as_value(::Type, default) = default
+@inline as_value(::Type{V}, default::BitInteger) where {V<:BitInteger} =
+    default % V == default ? default % V : default
+@inline as_value(::Type{V}, default::BitFloat) where {V<:BitInteger} =
+    isinteger(default) && typemin(V) <= default <= typemax(V) ? unsafe_trunc(V, default) : default
+@inline as_value(::Type{Bool}, default::BitInteger) = 0 <= default <= 1 ? default == 1 : default
+@inline as_value(::Type{V}, default::Union{BitReal,Complex{<:BitReal}}) where {V<:BitComplex} =
+    isequal(V(default), default) ? V(default) : default
+@inline as_value(::Type{V}, default::BitReal) where {V<:BitFloat} =
+    isequal(V(default), default) ? V(default) : default
 
 "One `T` as bytes that are 0xff in its fields and 0 in its padding."
 function field_mask(::Type{T}) where {T}
@@ -86,6 +105,14 @@ end
     return GC.@preserve box unsafe_load(Ptr{T}(pointer_from_objref(box)))
 end
 
+# Numbers convert without a `Ref`, whose pointer Julia's inliner counts as a call. A user's helper
+# around a table operation then stays cheap enough to be inlined.
+@inline leading(::Type{T}, word::UInt64) where {T<:BitReal} = reinterpret(T, word % bits_type(T))
+
+"The unsigned integer of a number's size."
+@inline bits_type(::Type{T}) where {T<:BitInteger} = unsigned(T)
+@inline bits_type(::Type{T}) where {T<:BitFloat} = Base.uinttype(T)
+
 @inline zeroed(::Type{T}) where {T} = leading(T, ntuple(_ -> UInt64(0), Val(cld(sizeof(T), 8))))
 
 "The bytes of a value of up to 8 bytes, at the low end of a word."
@@ -94,3 +121,5 @@ end
     GC.@preserve box unsafe_store!(Ptr{T}(pointer_from_objref(box)), value)
     return box[]
 end
+
+@inline as_word(value::T) where {T<:BitReal} = reinterpret(bits_type(T), value) % UInt64

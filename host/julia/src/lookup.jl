@@ -2,7 +2,7 @@
 #
 #   lookup(table, query)               (found, the position or value)
 #   value_or(map, query, default)      the value, or a default of the same type
-#   holds(table, query)                found
+#   contains_key(table, query)         found
 #   stored_key(table, position)        the key
 #   throw_miss(table, key), throw_outside(table, position)
 
@@ -21,9 +21,6 @@ end
 Base.@propagate_inbounds Base.getindex(table::Mapping, first, second, others...) =
     table[(first, second, others...)]
 
-"Whether `queries` is an array of queries, and not one key that happens to be an array."
-is_batch(::Table{K}, queries) where {K} = queries isa AbstractArray && !(queries isa K)
-
 @inline function Base.get(table::Mapping{K,V}, key, default) where {K,V}
     is_batch(table, key) && return get_each(table, key, default)
     if table isa Map && default isa V
@@ -31,7 +28,7 @@ is_batch(::Table{K}, queries) where {K} = queries isa AbstractArray && !(queries
         return fits ? value_or(table, query, default) : default
     end
     found, value = lookup_key(table, key)
-    return found ? value : default
+    return found ? value : as_value(V, default)
 end
 
 @inline function Base.get(default::Base.Callable, table::Mapping, key)
@@ -43,7 +40,7 @@ end
 
 @inline function has_key(table::Table{K}, key) where {K}
     fits, query = as_query(K, key)
-    return fits && holds(table, query)
+    return fits && contains_key(table, query)
 end
 
 """
@@ -61,12 +58,7 @@ The position of `key`, or 0 for a miss. For an array, an array of positions on t
 The key at a position in the array that the table was built from. A hashed table needs `keep_keys`.
 """
 @inline function key_at(table::Frozen, position::Integer)
-    @boundscheck 1 <= position <= length(table) || throw_outside(table, position)
+    # `@inbounds` leaves this check in: without it, the device code's own would kill the context.
+    1 <= position <= length(table) || throw_outside(table, position)
     return stored_key(table, position % Int)
-end
-
-function Base.iterate(table::Frozen, position=1)
-    position > length(table) && return nothing
-    key = stored_key(table, position)
-    return key => (table isa Index ? position : table[key]), position + 1
 end

@@ -14,10 +14,10 @@ MultiMap(keys::AbstractVector, values::AbstractVector; options...) =
 
 function build_multimap(base, keys, values; options...)
     owner = build(keys, values; options...) do ckeys, cvalues, coptions, handle
-        @ccall libkeylink.keylink_multimap_build(base::Ptr{Cvoid}, ckeys::Ref{CArray},
-            cvalues::Ptr{CArray}, coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+        @long_call keylink_multimap_build(base::Ptr{Cvoid}, ckeys::Ref{CArray},
+            cvalues::Ptr{CArray}, coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
     end
-    return MultiMap{eltype(keys),eltype(values)}(owner)
+    return MultiMap{item_type(keys),item_type(values)}(owner)
 end
 
 """
@@ -29,13 +29,12 @@ function extend(
     base::HostMultiMap{K,V}, keys::AbstractVector, values::AbstractVector;
     device=place(base), options...,
 ) where {K,V}
-    given = strided(K, strided_queries(base, keys))
-    settle(base.storage)
-    return GC.@preserve base build_multimap(
-        base.storage.handle, given, strided(V, values); device, options...)
+    arrays = strided(K, strided_keys(base, keys)), strided(V, without_missing(values, "value"))
+    synchronize(base.storage)
+    return GC.@preserve base build_multimap(base.storage.handle, arrays...; device, options...)
 end
 
-count_of(table::HostMultiMap, query) = ask(c_multimap_count, Int64, table, query)
+count_of(table::HostMultiMap, query) = call_for_one(c_multimap_count, Int64, table, query)
 @inline count_of(table::KernelMultiMap, query) = query_export(Val(:count), Int64, table, query)
 
 """
@@ -57,7 +56,7 @@ The number of a key's values. For an array, an array of them on the same device.
     return fits ? count_of(table, query) : 0
 end
 
-@inline Base.haskey(table::MultiMap, key) = count(table, key) != 0
+@inline Base.haskey(table::MultiMap, key) = count_values(table, key) != 0
 
 Base.isempty(table::HostMultiMap) = length(table) == 0
 
@@ -68,7 +67,7 @@ function Base.keys(table::HostMultiMap{K}) where {K}
     return keys
 end
 
-"A key's values, where a kernel finds them."
+"In a kernel, a key's values in place in the table: `count` of them from the address `first`."
 struct ValueRange{V} <: AbstractVector{V}
     first::UInt64
     count::Int
@@ -78,7 +77,7 @@ end
 Base.IndexStyle(::Type{<:ValueRange}) = IndexLinear()
 
 @inline function Base.getindex(range::ValueRange{V}, i::Int) where {V}
-    @boundscheck 1 <= i <= range.count || throw(NotInTable())
+    @boundscheck 1 <= i <= range.count || throw(NOT_IN_TABLE)
     return load_or(range.first + (i - 1) % UInt64 * sizeof(V) % UInt64, zeroed(V))
 end
 
@@ -116,10 +115,11 @@ function retrieve!(
     isnothing(positions) || check_positions(positions, length(queries))
     count, fallback = Ref{Int64}(), Ref{V}(default)
     arrays = (strided_queries(table, queries), map(writable, (positions, values, found))...)
-    GC.@preserve fallback with_arrays(table.storage, arrays...) do handle, stream, from, outputs...
-        matches = CMatches(sizeof(CMatches), outputs, pointer_from_objref(fallback), outer, 0)
-        @ccall libkeylink.keylink_multimap_retrieve(handle::Ptr{Cvoid}, from::Ptr{CArray},
-            matches::Ref{CMatches}, count::Ref{Int64}, stream::Ptr{Cvoid})::Status
+    owner = table.storage
+    GC.@preserve fallback with_arrays(reading, owner, arrays...) do handle, stream, from, to...
+        matches = CMatches(sizeof(CMatches), to..., pointer_from_objref(fallback), outer, 0)
+        @long_call keylink_multimap_retrieve(handle::Ptr{Cvoid}, from::Ptr{CArray},
+            matches::Ref{CMatches}, count::Ref{Int64}, stream::Ptr{Cvoid})
     end
     isnothing(positions) || add_one!(view(positions, 1:count[]))
     return count[]

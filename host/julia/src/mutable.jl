@@ -1,12 +1,5 @@
-# The writes that read the same on the host and in a kernel. mutable_bulk.jl and mutable_device.jl
-# each supply `update!(table, op, key, value)`, `erase!` and `throw_refused(table, outcome)`.
-
-"What a write did with its key. Only a kernel gets `UNFIT`: the key type cannot hold the key."
-@enum Outcome::UInt8 INSERTED PRESENT NO_ROOM UNFIT
-
-ctype(::Type{Outcome}) = ctype(UInt8)
-
-@enum Op::Int32 OP_INSERT OP_ASSIGN OP_ADD OP_MIN OP_MAX OP_NUMBER
+# The calls on a HashSet or a HashMap that read the same on the host and in a kernel. Each side
+# supplies `update!(table, op, key, value)`, `erase!`, `lookup` and `throw_refused(table, outcome)`.
 
 """
     insert!(set, key)
@@ -74,5 +67,12 @@ end
 end
 
 @inline Base.delete!(table::Mutable, key) = (erase!(table, key); table)
+
+@inline contains_key(table::Mutable, query) = first(lookup(table, query))
+
+@inline function value_or(map::HashMap, query, default)
+    found, value = lookup(map, query)
+    return found ? value : default
+end
 
 @inline Base.in(key, set::HashSet) = has_key(set, key)

@@ -6,7 +6,7 @@ const KernelMutable{K} = Mutable{K,<:KernelView}
 @inline value_from(::HashMap{K,V}, bits) where {K,V} = leading(V, bits)
 
 @inline function update!(table::KernelMutable{K}, op::Op, key, value) where {K}
-    if OP_ADD <= op <= OP_MAX && value_kind(valtype(table)) == 0
+    if OP_ADD <= op <= OP_MAX && value_kind(valtype(table)) == OPAQUE_VALUES
         throw(ArgumentError("add!, min! and max! need integer or floating-point values"))
     end
     fits, query = as_query(K, key)
@@ -19,8 +19,9 @@ end
 
 "Thrown in a kernel by `push!`, `setindex!` and `get!` if the key cannot be stored."
 struct NotStored <: Exception end
+const NOT_STORED = NotStored()
 
-@inline throw_refused(::KernelMutable, _) = throw(NotStored())
+@inline throw_refused(::KernelMutable, _) = throw(NOT_STORED)
 
 @inline function erase!(table::KernelMutable{K}, key) where {K}
     fits, query = as_query(K, key)
@@ -44,14 +45,7 @@ is_concurrent(::KernelView{layout,concurrent}) where {layout,concurrent} = concu
     return found != 0, value_from(table, held[])
 end
 
-@inline holds(table::KernelMutable, query) = first(lookup(table, query))
-
-@inline function value_or(map::HashMap{K,V,<:KernelView}, query, default) where {K,V}
-    found, value = lookup(map, query)
-    return found ? value : default
-end
-
-@inline capacity(table::KernelMutable) = table.storage.words[3] % Int
+@inline capacity(table::KernelMutable) = table.storage.words[WORD_COUNT] % Int
 
 "In a kernel, the last slot that [`read_slot`](@ref) takes."
 @inline slot_count(table::KernelMutable) = call_export(Val(:count), Nothing, Int64, table)
@@ -75,6 +69,10 @@ end
     return :(@inline; Base.llvmcall($cast, BytePointer, Tuple{$at}, at))
 end
 
+"Thrown in a kernel by `placed_at`. The slots are read 16 bytes at a time."
+struct Misaligned <: Exception end
+const MISALIGNED = Misaligned()
+
 """
     KeyLink.placed_at(table, pointer)
 
@@ -82,18 +80,24 @@ In a kernel, a table of the same types and capacity in [`slot_bytes`](@ref) of s
 memory, aligned to 16 bytes. Empty it before use.
 """
 @inline function placed_at(table::KernelMutable, at::Union{Ptr,Core.LLVMPtr})
+    reinterpret(UInt, generic_pointer(at)) % 16 == 0 || throw(MISALIGNED)
     placed = Ref{View}()
     GC.@preserve placed call_export(
         Val(:place), Nothing, Cvoid, table, generic_pointer(at), byte_pointer(placed))
     return with_storage(table, typeof(table.storage)(placed[].words))
 end
 
+"Thrown in a kernel by `empty!` unless `1 <= thread <= threads`."
+struct NoSuchThread <: Exception end
+const NO_SUCH_THREAD = NoSuchThread()
+
 """
     empty!(table, thread=1, threads=1)
 
-In a kernel, the share of one of `threads` threads, counted from 1. A barrier must follow.
+In a kernel, empties the share of one of `threads` threads, counted from 1. A barrier must follow.
 """
 @inline function Base.empty!(table::KernelMutable, thread::Integer=1, threads::Integer=1)
+    1 <= thread <= threads || throw(NO_SUCH_THREAD)
     call_export(Val(:clear), Nothing, Cvoid, table, thread % Int - 1, threads % Int)
     return table
 end

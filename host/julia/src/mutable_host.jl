@@ -4,27 +4,31 @@ const HostMutable{K} = Mutable{K,<:Owner}
 
 function create(K, value_type::CType; capacity=0, device=Array)
     return new_keyed_owner(K, place(device)) do options, handle
-        check(@ccall libkeylink.keylink_create(
+        check(@long_call keylink_create(
             ctype(K)::CType, value_type::CType, capacity::Int64, options::Ref{COptions},
-            handle::Ref{Ptr{Cvoid}})::Status)
+            handle::Ref{Ptr{Cvoid}}))
     end
 end
 
 """
     HashSet{K}(; capacity=0, device=Array)
     HashSet(keys; capacity, device)
+    HashSet{K}(keys; capacity, device)
 
-A set that the host and kernels write to. Keys are integers, or rows of up to 16 bytes. Host calls
-grow it, but kernels cannot, so give it the `capacity` that they need.
+A set that the host and kernels write to. Keys are integers, or rows of up to 16 bytes, which are
+compared bit by bit as in an [`Index`](@ref). Host calls grow it, but kernels cannot, so give it the
+`capacity` that they need. Any number of tasks may make host calls on it at once.
 """
 HashSet{K}(; options...) where {K} = HashSet{K}(create(K, CType(NONE, false, 0, 0); options...))
 
 HashSet(keys::AbstractVector; device=place(keys), options...) =
-    insert!(HashSet{eltype(keys)}(; device, options...), keys)
+    insert!(HashSet{item_type(keys)}(; device, options...), keys)
 
 """
     HashMap{K,V}(; capacity=0, device=Array)
     HashMap(keys, values; capacity, device)
+    HashMap(pairs; capacity, device)
+    HashMap{K,V}(pairs; capacity, device)
 
 A map from keys, as in a [`HashSet`](@ref), to isbits values of 4 or 8 bytes.
 """
@@ -34,7 +38,7 @@ function HashMap{K,V}(; options...) where {K,V}
 end
 
 HashMap(keys::AbstractVector, values::AbstractVector; device=place(keys), options...) =
-    assign!(HashMap{eltype(keys),eltype(values)}(; device, options...), keys, values)
+    assign!(HashMap{item_type(keys),item_type(values)}(; device, options...), keys, values)
 
 "The keys that the table holds at full speed. It is full at about twice as many."
 capacity(table::HostMutable) = table.storage.info.capacity
@@ -46,7 +50,7 @@ Lets host calls grow the capacity by a `factor` above 1, up to `limit` unless th
 A factor of 0 turns growth off. At first the factor is 2.
 """
 function set_growth!(table::HostMutable, factor::Real; limit::Integer=0)
-    with_handle(table.storage) do handle, _
+    with_handle(writing, table.storage) do handle, _
         @ccall libkeylink.keylink_set_growth(
             handle::Ptr{Cvoid}, factor::Float64, limit::Int64)::Status
     end
@@ -55,14 +59,13 @@ end
 
 "Calls `f(handle, stream)`, which may grow the table, and gives the table."
 function change!(f, table::HostMutable)
-    may_grow(() -> with_handle(f, table.storage), table.storage)
+    with_handle(f, growing, table.storage)
     return table
 end
 
 Base.sizehint!(table::HostMutable, capacity::Integer; shrink=false) =
     change!(table) do handle, stream
-        @ccall libkeylink.keylink_reserve(
-            handle::Ptr{Cvoid}, capacity::Int64, stream::Ptr{Cvoid})::Status
+        @long_call keylink_reserve(handle::Ptr{Cvoid}, capacity::Int64, stream::Ptr{Cvoid})
     end
 
 """
@@ -73,31 +76,39 @@ Rebuilds the table without its erased slots, at that capacity or its length if t
 function rehash!(table::HostMutable, wanted::Integer=capacity(table))
     wanted < 0 && throw(ArgumentError("the capacity is $wanted, which is negative"))
     return change!(table) do handle, stream
-        @ccall libkeylink.keylink_rehash(
-            handle::Ptr{Cvoid}, wanted::Int64, stream::Ptr{Cvoid})::Status
+        @long_call keylink_rehash(handle::Ptr{Cvoid}, wanted::Int64, stream::Ptr{Cvoid})
     end
 end
 
-c_clear(handle, stream) =
-    @ccall libkeylink.keylink_clear(handle::Ptr{Cvoid}, stream::Ptr{Cvoid})::Status
+c_clear(handle, stream) = @long_call keylink_clear(handle::Ptr{Cvoid}, stream::Ptr{Cvoid})
 
 Base.empty!(table::HostMutable) = change!(c_clear, table)
 
 "Whether an insert has found the table full since it was made, emptied, grown or rehashed."
-was_full(table::HostMutable) = measure(c_was_full, table, Ref{Int32}()) != 0
+was_full(table::HostMutable) = read_property(c_was_full, table, Ref{Int32}()) != 0
 
 "`(; keys, erased, slots, mean_probe, longest_probe)`. Probes are measured in buckets."
 function statistics(table::HostMutable)
     (; keys, erased, slots, mean_probe, longest_probe) =
-        measure(c_get_statistics, table, sized(CStatistics))
+        read_property(c_get_statistics, table, sized(CStatistics))
     return (; keys, erased, slots, mean_probe, longest_probe)
 end
 
-"Readies `from`, and gives the call `(handle, stream)` that merges it into a table."
-function merger(from::HostTable, op::Op)
-    settle(from.storage)
-    return (handle, stream) -> GC.@preserve from @ccall libkeylink.keylink_merge(
-        handle::Ptr{Cvoid}, from.storage.handle::Ptr{Cvoid}, op::Op, stream::Ptr{Cvoid})::Status
+"Merges `other` into `table`, with `access` as for `with_handle`."
+function merge_table!(table::HostTable, other::HostTable, op::Op, access)
+    into, from = table.storage, other.storage
+    # Locks are taken in the order of the handles, so that opposite merges cannot deadlock.
+    first, second = into.handle < from.handle ? (into, from) : (from, into)
+    writing(first) do
+        writing(second) do
+            synchronize(from)
+            GC.@preserve from with_handle(access, into) do handle, stream
+                @long_call keylink_merge(
+                    handle::Ptr{Cvoid}, from.handle::Ptr{Cvoid}, op::Op, stream::Ptr{Cvoid})
+            end
+        end
+    end
+    return table
 end
 
 """
@@ -106,9 +117,8 @@ end
 Adds the pairs of a `HashMap` of the same types, on any device. The `rule` for equal keys is
 `insert!`, `assign!`, `add!`, `min!` or `max!`.
 """
-Base.merge!(map::HashMap, other::HashMap; rule=assign!) = change!(merger(other, op_of(rule)), map)
-
-Base.union!(set::HashSet, other::HashSet) = change!(merger(other, OP_INSERT), set)
+Base.merge!(map::HashMap, other::HashMap; rule=assign!) =
+    merge_table!(map, other, op_of(rule), growing)
 
 """
     freeze(table; device, ...)
@@ -118,8 +128,8 @@ An [`Index`](@ref) of a set's keys, in which integers ascend, or a [`FrozenMap`]
 function freeze(table::HostMutable{K}; device=place(table), options...) where {K}
     fields = option_fields(; options...)
     owner = derived_owner(table.storage, place(device); fields...) do source, coptions, handle
-        @ccall libkeylink.keylink_freeze(
-            source::Ptr{Cvoid}, coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+        @long_call keylink_freeze(
+            source::Ptr{Cvoid}, coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
     end
     return table isa HashSet ? Index{K}(owner) : FrozenMap{K,valtype(table)}(owner)
 end
@@ -130,28 +140,15 @@ end
 `(; keys, values)` as arrays in no order, by default on the table's device. A set's values are
 `nothing`.
 """
-function items(table::HostMutable{K}; device=place(table)) where {K}
+items(table::HostMutable; device=place(table)) = writing(table.storage) do
     here, count = place(device), length(table)
-    keys = new_array(here, K, count)
+    keys = new_array(here, keytype(table), count)
     values = table isa HashMap ? new_array(here, valtype(table), count) : nothing
-    with_arrays(table.storage, keys, values) do handle, stream, ckeys, cvalues
-        @ccall libkeylink.keylink_items(handle::Ptr{Cvoid}, ckeys::Ptr{CArray},
-            cvalues::Ptr{CArray}, Ref{Int64}()::Ref{Int64}, stream::Ptr{Cvoid})::Status
+    with_arrays(reading, table.storage, keys, values) do handle, stream, ckeys, cvalues
+        @long_call keylink_items(handle::Ptr{Cvoid}, ckeys::Ptr{CArray}, cvalues::Ptr{CArray},
+            Ref{Int64}()::Ref{Int64}, stream::Ptr{Cvoid})
     end
-    return (; keys, values)
-end
-
-# Iteration is over a copy, so the loop may change the table.
-function Base.iterate(table::HostMutable, (held, i)=(items(table; device=CPU()), 1))
-    i > length(held.keys) && return nothing
-    return (table isa HashSet ? held.keys[i] : held.keys[i] => held.values[i]), (held, i + 1)
-end
-
-function Base.pop!(table::HostMutable{K}, key, default...) where {K}
-    has_key(table, key) || return isempty(default) ? throw_miss(table, key) : only(default)
-    held = table isa HashSet ? convert(K, key) : table[key]
-    erase!(table, key)
-    return held
+    (; keys, values)
 end
 
 concurrent(table::HostMutable) = table

@@ -1,27 +1,33 @@
-# Who owns a table on the host: Julia owns its memory, and the library only its handle.
+# Who owns a table on the host, and who may use it when. Julia owns its memory, and the library only
+# its handle.
 
 """
-The library's handle of a table, and the Julia array that holds its block. A table that can grow
-keeps its `allocator`, and `refresh!` follows its block.
+The library's handle of a table, and the Julia array that holds its block of memory. A table that
+can grow keeps its `allocator`, and `refresh!` follows it to each new block.
+
+Serialised tables name this type, so its name and its parameter must stay.
 """
 mutable struct Owner{P<:Place}
     const handle::Ptr{Cvoid}
     const place::P
+    const lock::ReadWriteLock  # unused if the table is immutable
     allocator::Union{Allocator,Nothing}
+    keys_to_pop::Union{Vector,Nothing}  # see `pop!(table)`
     buffer::DenseVector{UInt8}
     info::CInfo
     view::View
 
     "Takes over a new table whose block came from `allocator`."
     function Owner(handle::Ptr{Cvoid}, here::P, allocator::Allocator) where {P<:Place}
-        owner = finalizer(destroy, new{P}(handle, here, allocator))
+        owner = finalizer(destroy, new{P}(handle, here, ReadWriteLock(), allocator, nothing))
         refresh!(owner)
-        TableKind(owner.info.kind) in (HASH_SET, HASH_MAP) || disown!(owner)
+        owner.info.kind in (HASH_SET, HASH_MAP) || disown!(owner)
         return owner
     end
 end
 
-function refresh!(owner::Owner)
+# Ctrl-C waits, since a stale view would send kernels to freed memory.
+refresh!(owner::Owner) = disable_sigint() do
     handle, info, view = owner.handle, sized(CInfo), Ref{View}()
     check(@ccall libkeylink.keylink_get_info(handle::Ptr{Cvoid}, info::Ref{CInfo})::Status)
     check(@ccall libkeylink.keylink_get_view(handle::Ptr{Cvoid}, view::Ref{View})::Status)
@@ -29,6 +35,7 @@ function refresh!(owner::Owner)
     return
 end
 
+"Leaves the table's block to the garbage collector. The library never calls the allocator again."
 function disown!(owner::Owner)
     check(@ccall libkeylink.keylink_disown(owner.handle::Ptr{Cvoid})::Status)
     owner.allocator = nothing
@@ -40,6 +47,36 @@ function destroy(owner::Owner)
     isnothing(owner.allocator) || disown!(owner)
     @ccall libkeylink.keylink_destroy(owner.handle::Ptr{Cvoid})::Cvoid
 end
+
+is_mutable(owner::Owner) = owner.info.kind in (HASH_SET, HASH_MAP, DISTINCT_COUNTER)
+
+"Calls `f` while no other task uses the table."
+function writing(f, owner::Owner)
+    is_mutable(owner) || return f()
+    @lock owner.lock begin
+        # Holding a lock turns finalizers off, but CUDA.jl needs them to find memory for a growth.
+        GC.enable_finalizers(true)
+        try
+            f()
+        finally
+            GC.enable_finalizers(false)
+        end
+    end
+end
+
+"Calls `f` while no other task changes the table. `f` must not lock the table again."
+function reading(f, owner::Owner{CPU})
+    is_mutable(owner) || return f()
+    lock_for_reading(owner.lock)
+    try
+        return f()
+    finally
+        unlock_for_reading(owner.lock)
+    end
+end
+
+# CUDA.jl remembers one stream for each buffer, so a writer could wait for only one of two readers.
+reading(f, owner::Owner) = writing(f, owner)
 
 """
 Makes a table at `here` by calling `make(options, handle)`, on the stream of `work`.
@@ -56,47 +93,50 @@ function new_owner(make, here::Place, work::Place=here; fields...)
     end
 end
 
-"Calls `f(handle, stream)`, which gives a status, after the table's earlier work."
-function with_handle(f, owner::Owner, work::Place=owner.place)
-    GC.@preserve owner with_stream(work) do stream
-        address(owner.buffer)
-        isnothing(owner.allocator) && return check(f(owner.handle, stream))
-        with_allocator(_ -> check(f(owner.handle, stream)), owner.allocator)
+"""
+Calls `f(handle, stream)`, which gives a status, after the table's earlier work. `access` is
+`reading`, `writing` or `growing`.
+"""
+function with_handle(f, access, owner::Owner, work::Place=owner.place)
+    GC.@preserve owner access(owner) do
+        with_stream(work) do stream
+            address(owner.buffer)  # orders the stream after the buffer's last use
+            isnothing(owner.allocator) && return check(f(owner.handle, stream))
+            with_allocator(_ -> check(f(owner.handle, stream)), owner.allocator)
+        end
     end
 end
 
-"Runs `f`, which may move the table to another block, even if it then fails."
-function may_grow(f, owner::Owner)
+"As `writing`, for an `f` that may move the table to another block, even if it then fails."
+growing(f, owner::Owner) = writing(owner) do
     try
         f()
     finally
         refresh!(owner)
     end
-    return
 end
 
 "Makes a table at `here` from another by `derive(source, options, handle)`, which gives a status."
-function derived_owner(derive, source::Owner, here::Place; fields...)
-    settle(source)
-    return new_owner(here; fields...) do options, handle
-        with_handle((from, _) -> derive(from, options, handle), source)
+derived_owner(derive, source::Owner, here::Place; fields...) = writing(source) do
+    synchronize(source)
+    new_owner(here; fields...) do options, handle
+        with_handle((from, _) -> derive(from, options, handle), reading, source)
     end
 end
 
 "Waits for the work on a table, ahead of a call that may run on another stream."
-settle(owner::Owner{CPU}) = nothing
-settle(owner::Owner) = with_handle(owner) do _, stream
-    @ccall libkeylink.keylink_synchronize(cdevice(owner.place)::CDevice, stream::Ptr{Cvoid})::Status
+synchronize(owner::Owner{CPU}) = nothing
+synchronize(owner::Owner) = with_handle(reading, owner) do _, stream
+    @long_call keylink_synchronize(cdevice(owner.place)::CDevice, stream::Ptr{Cvoid})
 end
 
 copy_to(owner::Owner, here::Place) = derived_owner(owner, here) do source, options, handle
-    @ccall libkeylink.keylink_copy(
-        source::Ptr{Cvoid}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})::Status
+    @long_call keylink_copy(source::Ptr{Cvoid}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
 end
 
-changes(owner::Owner) = TableKind(owner.info.kind) in (HASH_SET, HASH_MAP, DISTINCT_COUNTER)
-
-Base.copy(owner::Owner) = changes(owner) ? copy_to(owner, owner.place) : owner
+# Copies can share an immutable table's memory only on the CPU, where `unsafe_free!` frees nothing.
+Base.copy(owner::Owner) =
+    owner.place isa CPU && !is_mutable(owner) ? owner : copy_to(owner, owner.place)
 
 # Two owners of one handle would free it twice.
 Base.deepcopy_internal(owner::Owner, seen::IdDict) = get!(() -> copy(owner), seen, owner)

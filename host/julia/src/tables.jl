@@ -70,9 +70,9 @@ Base.valtype(::MultiMap{K,V}) where {K,V} = V
 
 place(table::HostTable) = table.storage.place
 
-function View(table::HostTable)
+View(table::HostTable) = reading(table.storage) do
     with_stream(_ -> address(table.storage.buffer), place(table))
-    return table.storage.view
+    table.storage.view
 end
 
 "The table as a kernel that runs at `here` takes it."
@@ -81,7 +81,7 @@ function for_kernel(table::HostTable, here::Place=place(table))
         "the table is on $(place(table)), but the kernel runs on $here; " *
         "copy it there with cu(table)"))
     words = table.storage.view.words
-    return with_storage(table, KernelView{words[2] % UInt32,false}(words))
+    return with_storage(table, KernelView{words[WORD_LAYOUT_AND_FLAGS] % UInt32,false}(words))
 end
 
 "A copy of the table at `here`, or the table itself if it is there."
@@ -97,7 +97,7 @@ nbytes(table::HostTable) = Int(table.storage.info.bytes)
 Base.length(table::Frozen{K,<:Owner}) where {K} = table.storage.info.count
 
 Base.length(table::Union{Mutable{K,<:Owner},MultiMap{K,<:Any,<:Owner}}) where {K} =
-    measure(c_size, table, Ref{Int64}())
+    read_property(c_size, table, Ref{Int64}())
 
 counted(count, noun) = "$count $noun" * (count == 1 ? "" : "s")
 
@@ -111,11 +111,10 @@ function describe(io::IO, table::Table)
     print(io, " ($details$(Base.format_bytes(nbytes(table))) on $(place(table)))")
 end
 
-# One method for each, since Base has its own for dictionaries and sets.
+# A method on `Table` would be ambiguous with Base's own for dictionaries and sets.
 for T in (:Mapping, :HashSet, :MultiMap, :DistinctCounter)
     @eval begin
         Base.copy(table::$T) = with_storage(table, copy(table.storage))
-        Base.broadcastable(table::$T) = Ref(table)
         Base.summary(io::IO, table::$T) =
             print(io, family(typeof(table)), table isa HostTable ? " with $(contents(table))" : "")
         Base.show(io::IO, table::$T) = describe(io, table)

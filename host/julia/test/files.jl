@@ -35,6 +35,25 @@ end
     @test copies == tables
 end
 
+@testset "two references to a table come back as one table" begin
+    map, stream = HashMap([1], [2]), IOBuffer()
+    serialize(stream, (map, map, copy(map)))
+    first, second, copied = deserialize(seekstart(stream))
+    first[3] = 4
+    @test first === second && second == Dict(1 => 2, 3 => 4) && copied == Dict(1 => 2)
+end
+
+@testset "an IOError has the system's code" begin
+    code(f) = try f() catch exception; exception.code end
+    mktempdir() do folder
+        absent = joinpath(folder, "position 1")
+        @test code(() -> KeyLink.load(absent)) == Base.UV_ENOENT
+        @test code(() -> KeyLink.save(joinpath(absent, "table"), TABLES[1])) == Base.UV_ENOENT
+        @test code(() -> KeyLink.load(folder)) == Base.UV_EISDIR
+        @test_throws absent KeyLink.load(absent)
+    end
+end
+
 @testset "bad input" begin
     mktempdir() do folder
         @test_throws Base.IOError KeyLink.load(joinpath(folder, "absent"))

@@ -38,3 +38,37 @@ unchecked(index, key) = @inbounds index[key]
     # Pkg.test sets --check-bounds=yes, which overrules @inbounds.
     @test throws(unchecked) == (Base.JLOptions().check_bounds == 1)
 end
+
+"Whether Julia compiles a call of `f` to a throw of `E`, on some path."
+function may_throw(E, f, arguments...)
+    code, _ = only(code_typed(f, typeof.(arguments)))
+    value(x) = x isa GlobalRef ? getglobal(x.mod, x.name) : x isa QuoteNode ? x.value : x
+    return any(line -> value(line isa Expr ? get(line.args, 2, nothing) : line) isa E, code.code)
+end
+
+@testset "what would trap in the device code throws first" begin
+    hashed, map = KeyLink.for_kernel.((Index([3, 1, 2]), HashMap([1], [2])))
+    @test may_throw(KeyLink.KeysNotKept, key_at, hashed, 1)
+    @test may_throw(KeyLink.KeysNotKept, iterate, hashed, 1)
+    @test !may_throw(KeyLink.KeysNotKept, key_at, KeyLink.for_kernel(Index(1:3)), 1)
+    @test may_throw(KeyLink.NotInTable, (index, i) -> @inbounds(key_at(index, i)), hashed, 1)
+    @test may_throw(KeyLink.NoSuchThread, empty!, map, 1, 1)
+    @test may_throw(KeyLink.Misaligned, KeyLink.placed_at, map, Ptr{UInt8}(0))
+end
+
+tally!(map, key) = add!(map, key, 1).value
+position_of(index, key) = index[key]
+value_of(map, key) = get(map, key, 0)
+remember!(set, key) = insert!(set, key) == KeyLink.INSERTED
+
+# A helper that is not inlined gets its table through each thread's local memory.
+@testset "Julia inlines a helper around one call: $helper" for (helper, table) in (
+    tally! => HashMap{UInt64,Int}(), tally! => HashMap{Int32,Float32}(),
+    position_of => Index(UInt64[3, 1, 2]), value_of => FrozenMap(UInt64[1], [0.5]),
+    value_of => HashMap{UInt64,Float64}(), remember! => HashSet{UInt64}(),
+)
+    caller(table, key) = helper(table, key)
+    signature = (typeof(KeyLink.for_kernel(table)), UInt64)
+    code, _ = only(code_typed(caller, signature))
+    @test !any(line -> Meta.isexpr(line, :invoke) && occursin("$helper", "$line"), code.code)
+end

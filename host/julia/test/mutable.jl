@@ -55,6 +55,14 @@ end
     @test filter!(>(4), set) === set == Set([5, 7, 9])
 end
 
+@testset "calls for one key on another device" begin
+    map, set = HashMap{Int,Int}(device=Elsewhere()), HashSet{Int}(device=Elsewhere())
+    foreach(key -> (add!(map, key % 100, 1); push!(set, key)), 1:200)
+    @test (map[7], get(map, 100, -1), erase!(map, 7), erase!(map, 7)) == (2, -1, true, false)
+    @test length(map) == 99 && set == Set(1:200) && !(0 in set)
+    @test estimate(add!(DistinctCounter(device=Elsewhere()), 7)) ≈ 1 rtol = 0.01
+end
+
 @testset "IDs count from 1, through growth and after empty!" begin
     map = HashMap{Int,Int}()
     @test sort(collect(values(number!(map, [1:5000; 1:5000])))) == 1:5000

@@ -40,10 +40,10 @@ include("support/stand_ins.jl")
 
 const FILES = ["index", "frozen_map", "rows", "chunks", "factorize", "bulk", "files", "memory",
                "library", "mutable", "multimap", "counter", "kernels", "mutable_kernels",
-               "every_kind"]
+               "every_kind", "base", "inputs", "threads"]
 
 # An installed package has no repository around it.
-isfile(MANUAL) && push!(FILES, "examples", "manual")
+isfile(MANUAL) && push!(FILES, "abi", "examples", "manual")
 
 @testset verbose = true "KeyLink" begin
     @testset "$file" for file in (isempty(ARGS) ? FILES : ARGS)

@@ -1,5 +1,8 @@
-# Needs a GPU, with CUDA.jl, Adapt.jl and KernelAbstractions.jl in the active project.
+# Needs a GPU with nothing else on it, and CUDA.jl, Adapt.jl and KernelAbstractions.jl in the active
+# project. One test needs two threads.
+# usage: julia --threads=2 cuda.jl
 using Adapt, CUDA, KeyLink, Serialization, Test
+using KeyLink: place
 using KernelAbstractions: KernelAbstractions, @Const, @index, @kernel
 
 include("../support/kinds.jl")
@@ -23,7 +26,53 @@ in_kernel(table, queries) = launch(probe, Int, table, queries)
     output[i] = find(index, input[i])
 end
 
-@testset "CUDA.jl" begin
+# CUDA.jl 6 has some names only in CUDACore, which is the module of `CuArray` there.
+const CORE = parentmodule(CuArray)
+
+pool_bytes() = CORE.used_memory()
+
+"Whether `f` launches a kernel that throws, and leaves the GPU working."
+function throws_in_kernel(f)
+    thrown = try
+        CUDA.@sync f()
+    catch exception
+        exception
+    end
+    return thrown isa CORE.KernelException && cu(Index(1:10))[7] == 7
+end
+
+function spin(cycles)
+    start = clock(UInt64)
+    while clock(UInt64) - start < cycles
+    end
+    return
+end
+
+"Whether another thread can collect garbage while `f` waits for a kernel that takes seconds."
+function lets_others_collect(f)
+    waiting_on, in_time = Channel{CuStream}(1), Ref(false)
+    Threads.@threads :static for thread in 1:2
+        if thread == 1
+            @cuda spin(1)  # so that nothing is compiled during the wait
+            f()
+            @cuda spin(6 * 10^9)
+            put!(waiting_on, stream())
+            f()
+        else
+            busy = take!(waiting_on)
+            Libc.systemsleep(0.3)
+            GC.enable_finalizers(false)  # some of CUDA.jl's wait for the GPU themselves
+            GC.gc(false)
+            in_time[] = !CORE.isdone(busy)
+            GC.enable_finalizers(true)
+        end
+    end
+    return in_time[]
+end
+
+tally!(map, key) = add!(map, key, 1).value
+
+@testset verbose = true "CUDA.jl" begin
     @testset "$K keys, $layout" for K in (UInt32, Int64, UInt128),
                                     layout in (:hashed, :trie, :sorted)
         keys, queries = K.(3:3:3000), K.(1:3001)
@@ -88,13 +137,6 @@ end
         @test count(==(KeyLink.INSERTED), outcomes) == length(table) == 1
     end
 
-    @testset "more than the GPU's memory" begin
-        largest(_) = HashSet{Int}(capacity=8 * 10^9, device=CuArray)
-        @test_throws r"needs \d+ bytes, and \d+ are free" map(largest, 1:8)
-        GC.gc()
-        @test 7 in HashSet(CuArray([7]))
-    end
-
     @testset "writing, with $K keys" for K in (UInt32, Int64, UInt128)
         keys = K.(repeat(1:1000, 3))
         map = HashMap{K,Int}(capacity=1000, device=CuArray)
@@ -115,7 +157,107 @@ end
         @test KeyLink.bytes(counter) == KeyLink.bytes(add!(DistinctCounter(), keys))
     end
 
-    @testset "a miss throws" begin
-        @test_throws CUDA.KernelException Array(launch(getindex, Int, cu(Index(1:10)), [11]))
+    @testset "a mistake in a kernel throws, and the GPU goes on working" begin
+        sorted, hashed = cu(Index(1:10)), cu(Index([3, 1, 2]))
+        set = HashSet{Int}(capacity=10, device=CuArray)
+        unchecked_key_at(index, position) = @inbounds key_at(index, position)
+        empty_share!(set, thread) = (empty!(set, thread, 4); 0)
+        place_at(set, address) = (empty!(KeyLink.placed_at(set, Ptr{UInt8}(address))); 0)
+        memory = CUDA.zeros(UInt8, KeyLink.slot_bytes(set) + 8)
+        @test throws_in_kernel(() -> launch(getindex, Int, sorted, [11]))
+        @test throws_in_kernel(() -> launch(key_at, Int, hashed, [1]))
+        @test throws_in_kernel(() -> key_at.(hashed, CuArray([1])))
+        @test throws_in_kernel(() -> launch(unchecked_key_at, Int, sorted, [0]))
+        @test throws_in_kernel(() -> launch((index, _) -> first(index).first, Int, hashed, [1]))
+        @test throws_in_kernel(() -> launch(empty_share!, Int, set, [5]))
+        @test throws_in_kernel(() -> launch(place_at, Int, set, [UInt(pointer(memory)) + 8]))
+        @test throws_in_kernel(() -> launch((set, key) -> (push!(set, key); 0), Int, set, 1:1000))
+
+        rows = cu(Index([(1, 2)]; assume_present=true))
+        @test throws_in_kernel(() -> launch(key_at, NTuple{2,Int}, rows, [1]))
+    end
+
+    @testset "a helper around one call is inlined" begin
+        map = HashMap{UInt64,Int}(capacity=10, device=CuArray)
+        output, keys = CUDA.zeros(Int, 3), CuArray(UInt64[7, 7, 7])
+        ptx = sprint() do io
+            CUDA.@device_code_ptx io=io @cuda threads=3 each!(output, tally!, map, keys)
+        end
+        @test !occursin(r"\.func .*julia_tally", ptx) && occursin("atom.cas", ptx)
+        @test sort(Array(output)) == 1:3
+    end
+
+    @testset "bulk lookups count from 1" for T in (Int32, Int64)
+        index, positions = cu(Index([9, 4, 1])), CUDA.fill(T(-7), 2, 3)
+        find!(view(positions, 1, :), index, CuArray([1, 5, 9]))
+        @test Array(positions) == [3 0 1; -7 -7 -7]
+    end
+
+    @testset "a call that waits lets other threads collect garbage" begin
+        index, map = cu(Index(1:10)), cu(HashMap([1], [2]))
+        for call in (() -> index[3], () -> length(map), () -> add!(map, 1, 1))
+            @test lets_others_collect(call) skip = Threads.nthreads() < 2
+        end
+    end
+
+    @testset "tasks add to one growing map" begin
+        map, keys = HashMap{Int,Int}(device=CuArray), collect(1:(10^6))
+        @sync for _ in 1:4
+            Threads.@spawn for part in Iterators.partition(keys, 10^5)
+                add!(map, CuArray(part), 1)
+                get(map, CuArray(part), 0)
+            end
+        end
+        @test length(map) == 10^6 && all(==(4), get(map, keys, 0))
+    end
+
+    @testset "Base's functions" begin
+        map, set = cu(HashMap(9 => 1.5, 4 => 2.5)), cu(HashSet([9, 4]))
+        @test !isempty(cu(Index([3, 1, 2]))) && getkey(map, big(4), nothing) === 4
+        @test Dict(cu(FrozenMap(1:5000, 2:5001))) == Dict((1:5000) .=> (2:5001))
+        @test sort([pop!(map), pop!(map)]) == [4 => 2.5, 9 => 1.5] && isempty(map)
+        @test (get!(map, 1, 2), get!(map, 1, 3), erase!(map, 1), erase!(map, 1)) == (2, 2, 1, 0)
+        @test sort(set .+ 1) == [5, 10] && Array(in.(CuArray([4, 5]), set)) == [true, false]
+        @test place(HashSet{Int8}(set)) == place(set) && setdiff(set, [4]) == Set([9])
+    end
+
+    @testset "missing" begin
+        index, queries = cu(Index([0, 4])), CuArray([4, missing, 0])
+        @test Array(find(index, queries)) == Array(find.(index, queries)) == [2, 0, 1]
+        @test_throws "the key at position 2 is missing" Index(queries)
+        @test Set(HashSet(queries[1:1])) == Set([4])
+    end
+
+    @testset "a default is converted to the value type" begin
+        queries = CuArray([1, 2])
+        for V in (Float32, Int32), table in (FrozenMap([1], V[5]), HashMap([1], V[5]))
+            @test Array(get.(cu(table), queries, 0))::Vector{V} == [5, 0]
+        end
+        floats = cu(FrozenMap([1], [0.5]))
+        @test Array(map(query -> get(floats, query, 0), queries)) == [0.5, 0.0]
+    end
+
+    @testset "unsafe_free!: $(nameof(kind))" for kind in (Index, HashMap)
+        table = make(kind, CuArray(UInt64.(1:(10^6))) .^ 2)
+        copied, queries = copy(table), UInt64[4, 5]
+        output = in_kernel(table, queries)
+        GC.gc()
+        synchronize()
+        used = pool_bytes()
+        CUDA.unsafe_free!(table)
+        CUDA.unsafe_free!(table)
+        synchronize()
+        @test used - pool_bytes() >= KeyLink.nbytes(table)
+        @test Array(output) == Array(in_kernel(copied, queries)) == [2, 0]
+        @test_throws "freed" table[4]
+        @test_throws "freed" in_kernel(table, queries)
+        @test_throws "freed" KeyLink.bytes(table)
+    end
+
+    @testset "more than the GPU's memory" begin
+        largest(_) = HashSet{Int}(capacity=8 * 10^9, device=CuArray)
+        @test_throws r"needs \d+ bytes, and \d+ are free" map(largest, 1:8)
+        GC.gc()
+        @test 7 in HashSet(CuArray([7]))
     end
 end

@@ -10,7 +10,9 @@ const KINDS = (
 "A table of `keys`. Any values are their positions."
 function make(kind, keys; options...)
     kind in (FrozenMap, HashMap, MultiMap) && return kind(keys, eachindex(keys); options...)
-    kind == DistinctCounter && return add!(kind{eltype(keys)}(; options...), keys)
+    if kind == DistinctCounter
+        return add!(kind{KeyLink.item_type(keys)}(; device=KeyLink.place(keys), options...), keys)
+    end
     kind == KeyLink.factorize && return kind(keys; options...).index
     return kind(keys; options...)
 end
@@ -29,7 +31,7 @@ end
 @inline store(map::HashMap, key) = insert!(map, key, key % Int).outcome
 
 probe_all(table, queries) = probe(table, queries)
-probe_all(set::HashSet, queries) = Int.(lookup!(similar(queries, Bool), set, queries))
+probe_all(set::HashSet, queries) = Int.(lookup!(similar(queries, Bool, size(queries)), set, queries))
 probe_all(table::MultiMap, queries) = retrieve(table, queries; outer=true).values
 
 "Whether `way(table, queries)` probes these `positions`."

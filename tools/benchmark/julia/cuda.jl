@@ -1,0 +1,67 @@
+# Times the package under CUDA.jl: the ring example's product, bulk lookups against a broadcast, and
+# helpers that are and are not inlined. 32 sites take about 15 GB of GPU memory.
+# usage: julia cuda.jl [SITES]    (with KeyLink and CUDA in the active project)
+using CUDA, KeyLink, Printf
+
+const EXAMPLES = joinpath(@__DIR__, "..", "..", "..", "examples", "julia")
+include(joinpath(EXAMPLES, "heisenberg.jl"))
+include(joinpath(EXAMPLES, "gpu.jl"))
+
+const SITES = parse(Int, get(ARGS, 1, "32"))
+
+"The median time of seven calls, after one that compiles."
+function seconds(f)
+    f()
+    return sort([Float64(CUDA.@elapsed f()) for _ in 1:7])[4]
+end
+
+report(f, name, count) = @printf("%-44s %7.1f G/s\n", name, count / seconds(f) / 1e9)
+
+function each!(output, helper::F, table, input) where {F}
+    i = (Int(blockIdx().x) - 1) * blockDim().x + threadIdx().x
+    i <= length(output) && @inbounds output[i] = helper(table, input[i])
+    return
+end
+
+function report_kernel(name, helper, table, input, output)
+    blocks = cld(length(input), 256)
+    report(name, length(input)) do
+        @cuda threads=256 blocks=blocks each!(output, helper, table, input)
+    end
+end
+
+@inline inlined_find(index, key) = find(index, key)
+plain_find(index, key) = find(index, key)
+@noinline called_find(index, key) = find(index, key)
+
+@inline inlined_add!(map, key) = add!(map, key, 1).value
+plain_add!(map, key) = add!(map, key, 1).value
+@noinline called_add!(map, key) = add!(map, key, 1).value
+
+function report_ring(index)
+    x = CUDA.ones(Float64, length(index))
+    time = seconds(() -> CUDA.unsafe_free!(product(ring_row, x, index, SITES)))
+    @printf("%-44s %7.1f ms\n", "ring of $SITES sites: one product", 1e3 * time)
+    CUDA.unsafe_free!(x)
+end
+
+function report_lookups(index, count)
+    queries = key_at.(index, mod1.(CuArray(1:count) .* 2654435761, length(index)))
+    positions = similar(queries, Int)
+    report(() -> find!(positions, index, queries), "find!", count)
+    report(() -> positions .= find.(index, queries), "broadcast of find", count)
+    report_kernel("find in an @inline helper", inlined_find, index, queries, positions)
+    report_kernel("find in a plain helper", plain_find, index, queries, positions)
+    report_kernel("find in a @noinline helper", called_find, index, queries, positions)
+
+    keys = queries .% 10^6
+    map = HashMap{UInt64,Int}(capacity=10^6, device=CuArray)
+    report_kernel("add! in an @inline helper", inlined_add!, map, keys, positions)
+    report_kernel("add! in a plain helper", plain_add!, map, keys, positions)
+    report_kernel("add! in a @noinline helper", called_add!, map, keys, positions)
+end
+
+println("Julia $VERSION, CUDA.jl $(pkgversion(CUDA)), $(CUDA.name(device()))")
+index = Index(basis_chunks(SITES); device=CuArray)
+report_ring(index)
+report_lookups(index, 2^27)
