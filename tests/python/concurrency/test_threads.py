@@ -31,7 +31,8 @@ def while_writing(write, *reads):
 
     def repeated(read):
         def reader():
-            while not done.is_set():
+            # Without the pause, short calls retake the GIL before the writer can wake for it.
+            while not done.wait(1e-4):
                 read()
 
         return reader
@@ -73,22 +74,19 @@ def read_a_map_that_moves(device):
     while_writing(write, read_in_bulk, read_one, read_all)
 
 
-def read_a_key_that_comes_and_goes(device):
-    table = keylink.HashMap("int64", "int64", device=device)
+def erase_a_key_while_it_is_being_read(device):
+    class SlowMap(keylink.HashMap):
+        def get(self, *arguments, **options):
+            eraser.start()
+            eraser.join(0.2)  # between the check for the key and the read of its value
+            return super().get(*arguments, **options)
 
-    def write():
-        for _ in range(300):
-            table.insert(7, 8)
-            table.erase(7)
-
-    def read():
-        try:
-            value = table[7]
-        except KeyError:
-            return
-        assert value == 8
-
-    while_writing(write, read, read)
+    table = SlowMap("int64", "int64", device=device)
+    table.insert(7, 8)
+    eraser = threading.Thread(target=table.erase, args=(7,))
+    assert table[7] == 8
+    eraser.join()
+    assert 7 not in table
 
 
 def read_a_multimap_during_extend(device):
@@ -144,7 +142,7 @@ def add_to_one_builder(device):
     [
         add_to_one_growing_map,
         read_a_map_that_moves,
-        read_a_key_that_comes_and_goes,
+        erase_a_key_while_it_is_being_read,
         read_a_multimap_during_extend,
         merge_two_tables_into_each_other,
         add_to_one_builder,
