@@ -24,11 +24,27 @@ KEYLINK_FN u64 probe_length(const Mutable& table, u64 slot) {
                          : 0;
 }
 
-struct HasMarker {
+/// Counts a bucket's slots whose first word is from `least` to `most`. It takes the bucket whole
+/// and has no branch, which on the CPU is several times as fast as reading each slot's contents.
+struct CountWords {
   Mutable table;
-  u32 marker;
-  KEYLINK_FN bool operator()(u64 slot) const { return table.contents(slot).marker == marker; }
+  u64 least, most;
+  KEYLINK_FN u64 operator()(u64 bucket) const {
+    const device::SlotForm form = table.form();
+    const device::Sector bits = device::load_sector(table.address_of(bucket));
+    u32 count = 0;
+    KEYLINK_UNROLL
+    for (u32 at = 0; at < 32; at += 4) {
+      const u64 word = bits.word(at / 8) >> at % 8 * 8 & device::ones(8 * form.word_bytes);
+      count += u32((at & (form.slot_bytes - 1)) == 0) & u32(word - least <= most - least);
+    }
+    return bucket == device::kStateBucket ? 0 : count;
+  }
 };
+
+u64 count_words(Context& context, const Mutable& table, u64 least, u64 most) {
+  return sum_over(context, Mutable::bytes_for(table.lines) / 32, CountWords{table, least, most});
+}
 
 struct Distinct {
   KEYLINK_FN bool operator()(u128 /*stored*/) const { return false; }
@@ -87,11 +103,12 @@ struct VacateUnmarked {
 }  // namespace
 
 u64 count_keys(Context& context, const Mutable& table) {
-  return sum_over(context, table.slot_count(), HasMarker{table, device::kMarkers});
+  return count_words(context, table, 0, table.form().marker(device::kMarkers));
 }
 
 u64 count_erased(Context& context, const Mutable& table) {
-  return sum_over(context, table.slot_count(), HasMarker{table, device::kErased});
+  const u64 erased = table.form().marker(device::kErased);
+  return count_words(context, table, erased, erased);
 }
 
 keylink_statistics statistics_of(Context& context, const Mutable& table) {
