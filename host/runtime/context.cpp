@@ -49,6 +49,8 @@ void set_interrupt(std::int32_t (*interrupted)(void*), void* context) {
   interrupt = {interrupted, context};
 }
 
+bool can_be_interrupted() { return interrupt.interrupted != nullptr; }
+
 Context::Context(const keylink_options& options, Device fallback) : options_(options) {
   start_on(device().is_auto() ? fallback : device());
 }
@@ -133,7 +135,7 @@ void Context::report(u64 done, u64 total) {
 }
 
 void Context::check_interrupt() const {
-  if (interrupt.interrupted == nullptr) return;
+  if (!can_be_interrupted()) return;
   const auto now = std::chrono::steady_clock::now();
   if (now < next_interrupt_check_) return;
   const bool first =

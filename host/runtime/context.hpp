@@ -16,6 +16,8 @@ keylink_options read_options(const keylink_options* options);
 
 /// As `keylink_set_interrupt`.
 void set_interrupt(std::int32_t (*interrupted)(void*), void* context);
+/// Whether this thread has set such a function.
+bool can_be_interrupted();
 
 /// One call's device, stream, allocator and limits. Work queued through it runs in order.
 class Context {

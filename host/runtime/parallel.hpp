@@ -52,13 +52,20 @@ void for_each(const Context& context, u64 count, const Function& apply,
     for (u64 i = 0; i < count; ++i) apply(i);
     return;
   }
-  // A thread's share of a round takes well under a second, even if every item misses the cache.
-  const u64 round = interrupts == Interrupts::honoured ? u64(omp_get_max_threads()) << 21 : count;
-  for (u64 first = 0; first < count; first += round) {
-    if (count > round) context.check_interrupt();
+  // An item takes from nanoseconds to, for a long row, many microseconds. So a loop that may be
+  // interrupted starts with a short round, and lengthens its rounds while they are quick.
+  constexpr std::chrono::milliseconds kQuickRound{25};
+  const bool in_rounds = interrupts == Interrupts::honoured && can_be_interrupted();
+  u64 round = in_rounds ? omp_get_max_threads() * kLeastParallel : count;
+  for (u64 first = 0;;) {
+    const auto start = std::chrono::steady_clock::now();
     const u64 end = std::min(first + round, count);
 #pragma omp parallel for schedule(static)
     for (u64 i = first; i < end; ++i) apply(i);
+    if (end == count) return;
+    first = end;
+    if (std::chrono::steady_clock::now() - start < kQuickRound) round *= 8;
+    context.check_interrupt();
   }
 }
 
