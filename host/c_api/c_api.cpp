@@ -2,6 +2,7 @@
 #include <keylink/device/multimap.hpp>
 
 #include "c_api/info.hpp"
+#include "c_api/single_key.hpp"
 #include "immutable/build.hpp"
 #include "immutable/bulk.hpp"
 #include "immutable/chunked.hpp"
@@ -123,12 +124,14 @@ keylink_status keylink_find(const keylink_table* table, const keylink_array* que
 
 keylink_status keylink_find_offset(const keylink_table* table, const keylink_array* queries,
                                    int64_t offset, const keylink_array* positions, void* stream) {
+  if (SingleLookup{table, queries, positions, stream}.find(offset)) return KEYLINK_OK;
   return look_up(table, queries, "the queries", positions,
                  [&](const auto&... arguments) { find(arguments..., offset, stream); });
 }
 
 keylink_status keylink_contains(const keylink_table* table, const keylink_array* queries,
                                 const keylink_array* found, void* stream) {
+  if (SingleLookup{table, queries, found, stream}.contains()) return KEYLINK_OK;
   return look_up(table, queries, "the queries", found,
                  [&](const keylink_table& any, const Items& in, const Items& out) {
                    if (!is_mutable(any.header)) return contains(any, in, out, stream);
@@ -138,6 +141,7 @@ keylink_status keylink_contains(const keylink_table* table, const keylink_array*
 
 keylink_status keylink_get(const keylink_table* table, const keylink_array* queries,
                            const void* fallback, const keylink_array* values, void* stream) {
+  if (SingleLookup{table, queries, values, stream}.get(fallback)) return KEYLINK_OK;
   return look_up(
       table, queries, "the queries", values,
       [&](const keylink_table& map, const Items& in, const Items& out) {
@@ -149,6 +153,7 @@ keylink_status keylink_get(const keylink_table* table, const keylink_array* quer
 
 keylink_status keylink_key_at(const keylink_table* table, const keylink_array* positions,
                               const keylink_array* keys, void* stream) {
+  if (SingleLookup{table, positions, keys, stream}.key_at()) return KEYLINK_OK;
   return look_up(table, positions, "the positions", keys,
                  [&](const auto&... arguments) { key_at(arguments..., stream); });
 }

@@ -1,6 +1,7 @@
 // The functions of multimap.h.
 #include <keylink/multimap.h>
 
+#include "c_api/single_key.hpp"
 #include "multimap/multimap.hpp"
 #include "runtime/status.hpp"
 
@@ -18,6 +19,7 @@ keylink_status keylink_multimap_build(const keylink_table* base, const keylink_a
 
 keylink_status keylink_multimap_count(const keylink_table* table, const keylink_array* queries,
                                       const keylink_array* counts, void* stream) {
+  if (SingleLookup{table, queries, counts, stream}.count_values()) return KEYLINK_OK;
   return guard([&] {
     const Items in = read_input(queries, "the queries");
     count_matches(required(table, "the table"), in, read_output(counts, in.count, "the counts"),

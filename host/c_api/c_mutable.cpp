@@ -1,8 +1,8 @@
 // The functions of mutable.h and counter.h.
 #include <keylink/counter.h>
 
+#include "c_api/single_key.hpp"
 #include "counter/counter.hpp"
-#include "mutable/single_key.hpp"
 #include "mutable/slot_bulk.hpp"
 #include "mutable/slot_export.hpp"
 #include "mutable/slot_growth.hpp"
@@ -178,6 +178,7 @@ keylink_status keylink_counter_create(keylink_dtype key_type, int32_t precision,
 }
 
 keylink_status keylink_counter_add(keylink_table* table, const keylink_array* keys, void* stream) {
+  if (count_single_key(table, keys, stream)) return KEYLINK_OK;
   return with_context(table, stream, [&](const keylink_table& counter, Context& context) {
     add_to_counter(context, counter, read_input(keys, "the keys"));
   });

@@ -5,24 +5,12 @@
 #include "counting_allocator.hpp"
 #include "key_sets.hpp"
 #include "on_device.hpp"
+#include "slot_order.hpp"
 
 namespace keylink::test {
 namespace {
 
 KEYLINK_SUITE(Growth);
-
-/// The keys 0 to `count` - 1 in the order of a set's slots, whatever the threads that list them.
-template <class Key>
-std::vector<Key> in_slot_order(std::size_t count) {
-  HashSet<Key> set;
-  set.insert(counting(count));
-  std::vector<Key> keys;
-  const auto view = set.view();
-  for (std::int64_t slot = 0; slot < view.slot_count(); ++slot) {
-    if (Key key{}; view.read_slot(slot, key)) keys.push_back(key);
-  }
-  return keys;
-}
 
 template <class Table, class Key>
 bool holds_exactly(const Table& table, const std::vector<Key>& keys) {
@@ -141,41 +129,6 @@ TEST(SmallBatches, DoNotCountATableAtItsCapacityEachTime) {
   }
   EXPECT_LE(books.calls, 1);
   EXPECT_EQ(set.capacity(), kCapacity);
-}
-
-template <class Key>
-void take_one_key_at_a_time(double growth) {
-  const auto keys = in_slot_order<Key>(40'000);
-  HashMap<Key, std::int32_t> map(growth == 0 ? keys.size() : 0);
-  map.set_growth(growth);
-  for (std::size_t i = 0; i < 2 * keys.size(); ++i) {
-    const auto key = host_span(&keys[i % keys.size()], 1);
-    std::uint8_t outcome = 9;
-    std::int32_t sum = 0;
-    map.add(key, repeated(-3, 1),
-            Batch().outcomes(host_span(&outcome, 1)).results(host_span(&sum, 1)));
-    ASSERT_EQ(Status(outcome), i < keys.size() ? Status::inserted : Status::present);
-    ASSERT_EQ(sum, i < keys.size() ? -3 : -6);
-  }
-  EXPECT_GE(map.capacity(), keys.size());
-  EXPECT_TRUE(holds_exactly(map, keys));
-  for (const Key& key : keys) {
-    ASSERT_EQ(map.get(key, 1), -6);
-    map.erase(host_span(&key, 1));
-    ASSERT_FALSE(map.contains(key));
-  }
-  EXPECT_LE(map.statistics().erased, map.capacity() / 4);
-}
-
-TEST(SmallBatches, OfOneKeyGrowAndPurgeTheTableAsOthersDo) {
-  for (const double growth : {0, 2}) {
-    take_one_key_at_a_time<std::int32_t>(growth);
-    take_one_key_at_a_time<std::int64_t>(growth);
-    take_one_key_at_a_time<Wide>(growth);
-  }
-  HashMap<std::int16_t, std::int32_t> map;
-  map.insert(std::vector<std::int16_t>{-2}, std::vector{5});
-  EXPECT_EQ(map.get(std::vector<std::int64_t>{-2, 65534}, 0), (std::vector{5, 0}));
 }
 
 /// A map, and the dictionary that it must equal.
