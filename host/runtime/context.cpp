@@ -84,6 +84,7 @@ Context& Context::on(Device other) {
 }
 
 Memory Context::allocate(u64 bytes, std::int32_t purpose) const {
+  if (purpose == KEYLINK_FOR_SCRATCH) scratch_requested_ += bytes;
   return host::allocate({options_.allocator, device(), stream(), bytes, purpose});
 }
 
@@ -146,7 +147,8 @@ void Context::check_interrupt() const {
 }
 
 bool Context::lower_scratch_limit() {
-  if (scratch_limit() == kLeastScratch) return false;
+  // Work that asked for so little would ask for the same under any limit.
+  if (scratch_limit() == kLeastScratch || scratch_requested_ < kLeastScratch / 4) return false;
   options_.scratch_bytes = std::max(scratch_limit() / 4, kLeastScratch);
   workspace_ = {};
   others_.clear();

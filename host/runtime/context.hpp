@@ -97,6 +97,7 @@ class Context {
   mutable std::chrono::steady_clock::time_point next_interrupt_check_{};
   u64 done_ = 0;
   u64 total_ = 0;
+  mutable u64 scratch_requested_ = 0;  // in all
   Buffer<char> workspace_;
   std::vector<std::unique_ptr<Context>> others_;
 };
