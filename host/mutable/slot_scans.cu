@@ -46,6 +46,28 @@ u64 count_words(Context& context, const Mutable& table, u64 least, u64 most) {
   return sum_over(context, Mutable::bytes_for(table.lines) / 32, CountWords{table, least, most});
 }
 
+/// Appends the keys and values of `Slots` slots to the outputs, whose next place is `*next`.
+template <u32 Slots>
+struct WriteItems {
+  Mutable table;
+  Items keys, values;
+  u64* next;
+  KEYLINK_FN void operator()(u64 group) const {
+    Mutable::Contents held[Slots];
+    u32 count = 0;
+    for (u32 n = 0; n < Slots; ++n) {
+      held[count] = table.contents(group * Slots + n);
+      count += u32(held[count].used());
+    }
+    if (count == 0) return;
+    u64 place = atomic_add(next, Slots == 1 ? 1 : count);
+    for (u32 n = 0; n < Slots && n < count; ++n, ++place) {
+      if (place < keys.count) keys.set_word(place, held[n].entry.key);
+      if (place < values.count) values.set_bits(place, held[n].value);
+    }
+  }
+};
+
 struct Distinct {
   KEYLINK_FN bool operator()(u128 /*stored*/) const { return false; }
 };
@@ -129,15 +151,13 @@ keylink_statistics statistics_of(Context& context, const Mutable& table) {
 }
 
 void write_items(Context& context, const Mutable& table, const Items& keys, const Items& values) {
-  const auto buffer = context.filled<u64>(1, 0);
-  u64* next = buffer.get();
-  for_each(context, table.slot_count(), [=] KEYLINK_LAMBDA(u64 slot) {
-    const Mutable::Contents held = table.contents(slot);
-    if (!held.used()) return;
-    const u64 i = atomic_add(next, 1);
-    if (i < keys.count) keys.set_word(i, held.entry.key);
-    if (i < values.count) values.set_bits(i, held.value);
-  });
+  const auto next = context.filled<u64>(1, 0);
+  if (context.on_gpu())
+    return for_each(context, table.slot_count(), WriteItems<1>{table, keys, values, next.get()});
+  // A CPU's threads would queue on the counter if each key took its own place.
+  constexpr u32 kSlots = 128;
+  for_each(context, divide_up(table.slot_count(), kSlots),
+           WriteItems<kSlots>{table, keys, values, next.get()});
 }
 
 bool reinsert(Context& context, const Mutable& from, const Mutable& to) {
