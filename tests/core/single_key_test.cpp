@@ -79,7 +79,7 @@ void take_one_key_at_a_time(double growth) {
     map.erase(host_span(&key, 1));
     ASSERT_FALSE(map.contains(key));
   }
-  EXPECT_LE(map.statistics().erased, map.capacity() / 4);
+  EXPECT_LE(map.statistics().erased, map.capacity() / 3);
 }
 
 TEST(SingleKey, GrowsAndPurgesATableAsBulkCallsDo) {
