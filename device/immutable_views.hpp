@@ -4,13 +4,14 @@
 
 #include "key_traits.hpp"
 #include "multimap.hpp"
+#include "shape.hpp"
 
 namespace keylink {
 
 namespace device {
 
 /// What `IndexView` and `FrozenMapView` share. `Hash` and `Equal` have no state.
-template <class Key, class Hash, class Equal>
+template <class Key, class Hash, class Equal, class Shape = AnyShape>
 struct KeyedView {
   static_assert(check_key_types<Key, Hash, Equal>());
 
@@ -28,12 +29,13 @@ struct KeyedView {
   KEYLINK_FN Key key_at(i64 position) const {
     if constexpr (!kIsInteger<Key> || !kIsSame<Hash, Builtin>) {
       Key key;
-      read_stored_key(read_view<Common>(raw), u64(position), &key, sizeof key);
+      read_stored_key(read_view<Common>(Shape::apply(raw)), u64(position), &key, sizeof key);
       return key;
     } else if constexpr (sizeof(Key) == 16) {
-      return device::key_at<u128>(raw, u64(position)).template to<Key>();
+      return device::key_at<u128, Shape::kConstant>(Shape::apply(raw), u64(position))
+          .template to<Key>();
     } else {
-      return Key(device::key_at<u64>(raw, u64(position)).bits.low);
+      return Key(device::key_at<u64, Shape::kConstant>(Shape::apply(raw), u64(position)).bits.low);
     }
   }
 
@@ -46,12 +48,14 @@ struct KeyedView {
       return table.find(hash64(u64(Hash{}(query)), table.seed),
                         StoredKeyEquals<Query>{*this, query});
     } else if constexpr (!kIsInteger<Key>) {
-      return lookup_row(raw, &query, sizeof query);
+      return lookup_row(Shape::apply(raw), &query, sizeof query);
     } else {
       if constexpr (sizeof(Key) == 16) {
-        return lookup_wide(raw, Integer::from(query), kIsSigned<Key>);
+        return lookup_wide<Shape::kConstant>(Shape::apply(raw), Integer::from(query),
+                                             kIsSigned<Key>);
       } else {
-        return lookup_narrow(raw, Integer::from(query), kIsSigned<Key>);
+        return lookup_narrow<Shape::kConstant>(Shape::apply(raw), Integer::from(query),
+                                               kIsSigned<Key>);
       }
     }
   }
@@ -68,47 +72,60 @@ struct KeyedView {
   };
 };
 
-}  // namespace device
-
-template <class Key, class Hash = Builtin, class Equal = Builtin>
-struct IndexView : device::KeyedView<Key, Hash, Equal> {
+template <class Key, class Hash, class Equal, class Shape>
+struct IndexLookups : KeyedView<Key, Hash, Equal, Shape> {
   /// The key's position in the array that the index was built from, or -1.
   template <class Query = Key>
-  KEYLINK_FN device::i64 find(const Query& query) const {
+  KEYLINK_FN i64 find(const Query& query) const {
     return position_match(query).position();
   }
 
   /// Traps on a miss.
   template <class Query = Key>
-  KEYLINK_FN device::i64 operator[](const Query& query) const {
-    const device::Match match = position_match(query);
-    if (!match.found) device::trap();
-    return device::i64(match.payload);
+  KEYLINK_FN i64 operator[](const Query& query) const {
+    const Match match = position_match(query);
+    if (!match.found) trap();
+    return i64(match.payload);
   }
 
  private:
   template <class Query>
-  KEYLINK_FN device::Match position_match(const Query& query) const {
-    const device::Match match = this->match(query);
-    device::require_index(this->raw);
+  KEYLINK_FN Match position_match(const Query& query) const {
+    const Match match = this->match(query);
+    require_index(Shape::assume(this->raw));
     return match;
   }
 };
 
-template <class Key, class Value, class Hash = Builtin, class Equal = Builtin>
-struct FrozenMapView : device::KeyedView<Key, Hash, Equal> {
+template <class Key, class Value, class Hash, class Equal, class Shape>
+struct MapLookups : KeyedView<Key, Hash, Equal, Shape> {
   /// The key's value, or `fallback`.
   template <class Query = Key>
   KEYLINK_FN Value get(const Query& query, const Value& fallback) const {
-    const device::Match match = this->match(query);
+    const Match match = this->match(query);
     if (!match.found) return fallback;
     if constexpr (sizeof(Value) <= 8) {
-      return device::from_bits(device::value_bits(this->raw, match), fallback);
+      return from_bits(value_bits(Shape::assume(this->raw), match), fallback);
     } else {
-      return *reinterpret_cast<const Value*>(device::value_address(this->raw, match));
+      return *reinterpret_cast<const Value*>(value_address(Shape::assume(this->raw), match));
     }
   }
 };
+
+}  // namespace device
+
+template <class Key, class Hash = Builtin, class Equal = Builtin>
+struct IndexView : device::IndexLookups<Key, Hash, Equal, device::AnyShape> {};
+
+template <class Key, class Value, class Hash = Builtin, class Equal = Builtin>
+struct FrozenMapView : device::MapLookups<Key, Value, Hash, Equal, device::AnyShape> {};
+
+/// The same views for tables of one `device::Shape`. A lookup in any other table traps.
+template <class Key, class Shape>
+struct SpecializedIndexView : device::IndexLookups<Key, Builtin, Builtin, Shape> {};
+
+template <class Key, class Value, class Shape>
+struct SpecializedMapView : device::MapLookups<Key, Value, Builtin, Builtin, Shape> {};
 
 /// A key's values, in the order in which they were given.
 template <class Value>

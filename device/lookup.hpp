@@ -10,15 +10,29 @@
 
 namespace keylink::device {
 
+// With `Constant`, the compiler knows the words of the view that select and shape the lookup, as
+// shape.hpp arranges. The code is then written so that they fold into it.
+
+template <bool Constant>
+KEYLINK_FN bool takes_short_walk(const Common& table, const keylink_view& view) {
+  if constexpr (Constant) {
+    return table.layout == kTrie && read_view<Trie>(view).is_short();
+  } else {
+    return table.has(kShallowTrie);
+  }
+}
+
 /// Looks in a table whose keys have at most 64 bits. Callers that know the key type pass a constant
 /// `signed_keys`.
+template <bool Constant = false>
 KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool signed_keys) {
   if (!query.fits<u64>(signed_keys)) return miss();
   const u64 key = query.bits.low;
-  if (read_view<Common>(view).has(kShallowTrie)) return read_view<Trie>(view).find<true>(key);
-  const keylink_view here = keep_here(view);
+  if (takes_short_walk<Constant>(read_view<Common>(view), view))
+    return read_view<Trie>(view).find<true, Constant>(key);
+  const keylink_view here = Constant ? view : keep_here(view);
   const u32 layout = read_view<Common>(view).layout;
-  if (layout == kTrie) return read_view<Trie>(here).find(key);
+  if (layout == kTrie) return read_view<Trie>(here).find<false, Constant>(key);
   if (layout == kSorted) return read_view<Sorted>(here).find(key);
   const auto table = read_view<Hashed>(here);
   u64 hash = 0;
@@ -34,11 +48,12 @@ KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool sig
 }
 
 /// Looks in a table of 128-bit keys.
+template <bool Constant = false>
 KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signed_keys) {
   if (!query.fits<u128>(signed_keys)) return miss();
   const auto table = read_view<Common>(view);
-  const keylink_view here = keep_here(view);
-  if (table.layout == kTrie128) return read_view<Trie>(here).find(query.bits);
+  const keylink_view here = Constant ? view : keep_here(view);
+  if (table.layout == kTrie128) return read_view<Trie>(here).find<false, Constant>(query.bits);
   if (table.layout == kSorted128) return read_view<Sorted>(here).find(query.bits);
   if (table.has(kRowKeys)) return unreadable();
   const u128 row = query.bits;
@@ -46,11 +61,12 @@ KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signe
 }
 
 /// Looks in a table of any integer keys.
+template <bool Constant = false>
 KEYLINK_FN Match lookup(const keylink_view& view, Integer query) {
   const auto table = read_view<Common>(view);
   return !table.has(kShallowTrie) && table.key_bytes == 16
-             ? lookup_wide(view, query, table.has(kSignedKeys))
-             : lookup_narrow(view, query, table.has(kSignedKeys));
+             ? lookup_wide<Constant>(view, query, table.has(kSignedKeys))
+             : lookup_narrow<Constant>(view, query, table.has(kSignedKeys));
 }
 
 /// Traps on a map, whose matches may carry values in place of positions.
@@ -60,23 +76,26 @@ KEYLINK_FN void require_index(const keylink_view& view) {
 
 /// The integer key at `position`, as a `Word`. Traps if the position is out of range, if the keys
 /// are wider than `Word`, or if the table is hashed and did not keep its keys.
-template <class Word>
+template <class Word, bool Constant = false>
 KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
   const auto table = read_view<Common>(view);
   const bool is_signed = table.has(kSignedKeys);
   if (position >= table.count) trap();
-  if (table.has(kShallowTrie)) {
-    return Integer::from_word(read_view<Trie>(view).key_at<u64, true>(position), is_signed);
+  if (takes_short_walk<Constant>(table, view)) {
+    return Integer::from_word(read_view<Trie>(view).key_at<u64, true, Constant>(position),
+                              is_signed);
   }
   if (table.layout == kTrie) {
-    return Integer::from_word(read_view<Trie>(view).key_at<u64>(position), is_signed);
+    return Integer::from_word(read_view<Trie>(view).key_at<u64, false, Constant>(position),
+                              is_signed);
   }
   if (table.layout == kSorted) {
     return Integer::from_word(read_view<Sorted>(view).key_at<u64>(position), is_signed);
   }
   if constexpr (sizeof(Word) == 16) {
     if (table.layout == kTrie128) {
-      return Integer::from_word(read_view<Trie>(view).key_at<u128>(position), is_signed);
+      return Integer::from_word(read_view<Trie>(view).key_at<u128, false, Constant>(position),
+                                is_signed);
     }
     if (table.layout == kSorted128) {
       return Integer::from_word(read_view<Sorted>(view).key_at<u128>(position), is_signed);

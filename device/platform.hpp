@@ -130,6 +130,16 @@ KEYLINK_FN u64 keep_here(u64 word) {
   return word;
 }
 
+/// A word that is 0 only if `word` is. ptxas cannot see through it, so it lifts all that leads to
+/// `word` out of a loop. Otherwise it holds the last steps' inputs in registers, and repeats those
+/// steps in every round.
+KEYLINK_FN u32 keep_whole(u32 word) {
+#if KEYLINK_ON_GPU
+  asm("brev.b32 %0, %0;" : "+r"(word));
+#endif
+  return word;
+}
+
 }  // namespace keylink::device
 
 #endif

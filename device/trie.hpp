@@ -51,35 +51,45 @@ struct Trie {
                      : load<u32>(item_address<u32>(words, at) + 4 * further);
   }
 
-  /// A matrix-vector product is bound by these instructions, so a `Shallow` trie skips what it can.
-  template <bool Shallow = false, class Word>
+  /// Whether counts and the digits below the root fit 32 bits, as `Short` lookups need.
+  KEYLINK_FN bool is_short() const { return common.count >> 32 == 0 && root_shift <= 32; }
+
+  /// A matrix-vector product is bound by these instructions, so a `Short` lookup skips what it can.
+  /// Unless the strides are `Constant`, it also needs the three levels of a `kShallowTrie`.
+  template <bool Short = false, bool Constant = false, class Word>
   KEYLINK_FN Match find(Word key) const {
     const Word path = key ^ to_word<Word>(base);
-    if (to_word<Word>(last_path) < path) return miss();
-    const u64 top = entry(root + u32(low_word(path >> root_shift)));
-    u32 node = root_child<Shallow>(top);
-    u32 before = Shallow ? u32(top) : 0;
-    auto digits = below_root<Shallow>(path);
-    each_level<Shallow>([&](u32 stride, bool is_narrow) {
+    const bool beyond = to_word<Word>(last_path) < path;
+    if (!Constant && beyond) return miss();
+    // With constants, masking the digit costs less than that branch, and `root` joins the offset.
+    const u32 first_digit = u32(low_word(path >> root_shift));
+    const u64 top = Constant
+                        ? load<u64>(item_address<u64>(common.address, first_digit & root_mask) +
+                                    kHeaderBytes + 8 * u64{root})
+                        : entry(root + first_digit);
+    u32 node = root_child<Short>(top);
+    u32 before = Short ? u32(top) : 0;
+    auto digits = below_root<Short>(path);
+    each_level<Short, Constant>([&](u32 stride, bool is_narrow) {
       const u64 step = entry(shift_in(node, top_bits(digits), stride), is_narrow);
       digits = digits << stride;
       before += u32(step);
       node = u32(step >> 32);
     });
     const u32 up_to_key = node << (u32(low_word(path)) & 31);
-    if (int(up_to_key) >= 0) return miss();
-    return {true, (Shallow ? 0 : root_count(top)) + (before + count_ones(up_to_key) - 1)};
+    if (int(up_to_key) >= 0 || (Constant && beyond)) return miss();
+    return {true, (Short ? 0 : root_count(top)) + (before + count_ones(up_to_key) - 1)};
   }
 
-  template <class Word, bool Shallow = false>
+  template <class Word, bool Short = false, bool Constant = false>
   KEYLINK_FN Word key_at(u64 position) const {
-    const u32 first_digit = Shallow ? locate(root, root_mask, false, u32(position))
-                                    : locate(root, root_mask, false, position);
+    const u32 first_digit = Short ? locate(root, root_mask, false, u32(position))
+                                  : locate(root, root_mask, false, position);
     const u64 top = entry(root + first_digit);
-    u32 node = root_child<Shallow>(top);
+    u32 node = root_child<Short>(top);
     u32 rank = u32(position) - u32(top);
     Word path = to_word<Word>(u64{first_digit});
-    each_level<Shallow>([&](u32 stride, bool is_narrow) {
+    each_level<Short, Constant>([&](u32 stride, bool is_narrow) {
       const u32 digit = locate(node << stride, ~(~0U << stride), is_narrow, rank);
       const u64 step = entry((node << stride) + digit, is_narrow);
       path = path << stride | to_word<Word>(u64{digit});
@@ -91,15 +101,22 @@ struct Trie {
   }
 
  private:
-  template <bool Shallow>
+  template <bool Short>
   KEYLINK_FN static u32 root_child(u64 top) {
-    return u32(top >> 32) & (Shallow ? ~0U : kRootChildMask);
+    return u32(top >> 32) & (Short ? ~0U : kRootChildMask);
   }
 
   /// Calls `visit(stride, is_narrow)` for each level below the root.
-  template <bool Shallow, class Visit>
+  template <bool Short, bool Constant, class Visit>
   KEYLINK_FN void each_level(const Visit& visit) const {
-    if constexpr (Shallow) {
+    if constexpr (Constant) {
+      const u64 packed[] = {wide, narrow};
+      KEYLINK_UNROLL
+      for (u32 level = 0; level < 32; ++level) {
+        const u32 stride = u32(packed[level / 16] >> level % 16 * 4) & 15;
+        if (stride != 0) visit(stride, level >= 16);
+      }
+    } else if constexpr (Short) {
       visit(u32(wide), false);
     } else {
       KEYLINK_NO_UNROLL
@@ -111,9 +128,9 @@ struct Trie {
   }
 
   /// The digits below the root, at the top of a word.
-  template <bool Shallow, class Word>
+  template <bool Short, class Word>
   KEYLINK_FN auto below_root(Word path) const {
-    if constexpr (Shallow) {
+    if constexpr (Short) {
       return u32(path << 32 >> root_shift);
     } else {
       return path << (8 * u32(sizeof path) - root_shift);

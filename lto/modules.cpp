@@ -36,11 +36,12 @@ void check_arch(int arch) {
                               " or more, such as 90 for 9.0");
 }
 
-Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, int arch) {
+Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, int arch,
+                      const std::string& preamble) {
   // Diagnostic 177 is for unused functions, which every module has.
   Source source{
       "keylink_" + name + ".cu",
-      self_contained("exports/module.hpp"),
+      preamble + self_contained("exports/module.hpp"),
       {"-std=c++17", "-diag-suppress=177", "-DKEYLINK_MODULE_" + name + "=KEYLINK_CHOSEN"},
       {}};
   if (form == Form::ptx) source.options.emplace_back("-DKEYLINK_AS_PTX");

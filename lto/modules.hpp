@@ -20,7 +20,9 @@ void check_module(const std::string& name);
 /// Throws std::invalid_argument unless `arch` is a compute capability that KeyLink serves.
 void check_arch(int arch);
 
-Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, int arch);
+/// `preamble` comes before the module's source.
+Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, int arch,
+                      const std::string& preamble = "");
 std::string module_bitcode(const std::string& name);
 
 }  // namespace keylink::lto

@@ -1,6 +1,7 @@
 // The C API over lto/.
 #include <keylink/jit.h>
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "../../lto/error.hpp"
 #include "../../lto/modules.hpp"
 #include "../../lto/toolchain.hpp"
+#include "c_api/shape.hpp"
 #include "runtime/status.hpp"
 
 struct keylink_code {
@@ -41,18 +43,31 @@ lto::Form form_of(std::int32_t format, const char* name, const char* choices) {
 }
 
 lto::Program emit(const char* module, std::int32_t format, const keylink_emit_options& options) {
-  if (format == KEYLINK_FORMAT_HEADER) return {lto::self_contained("keylink/exports.h"), "", ""};
+  std::optional<Specialization> special;
+  if (options.table != nullptr)
+    special.emplace(*options.table, required_text(options.name, "options.name"));
+  if (format == KEYLINK_FORMAT_HEADER) {
+    return {lto::self_contained("keylink/exports.h") + (special ? special->declarations() : ""), "",
+            ""};
+  }
   if (format == KEYLINK_FORMAT_SOURCE) {
-    return {lto::self_contained("keylink/device/views.hpp"), "", ""};
+    return {lto::self_contained("keylink/device/views.hpp") + (special ? special->view_type() : ""),
+            "", ""};
   }
   const std::string name = required_text(module, "module");
   lto::check_module(name);
+  if (format == KEYLINK_FORMAT_BITCODE && special) {
+    fail(KEYLINK_INVALID_ARGUMENT,
+         "bitcode is compiled in advance and serves every table; code for one table comes as "
+         "LTO-IR, PTX or source");
+  }
   if (format == KEYLINK_FORMAT_BITCODE) return {lto::module_bitcode(name), "", ""};
   const lto::Form form = form_of(format, "format", "LTO-IR, PTX, bitcode, header or source");
   const int arch = options.arch != 0 ? options.arch : lto::kDefaultArch;
   lto::check_arch(arch);
+  const std::string preamble = special ? special->module_preamble(name) : "";
   auto [bytes, log] =
-      lto::compile_module(lto::Nvrtc(text_or(options.nvrtc_path)), name, form, arch);
+      lto::compile_module(lto::Nvrtc(text_or(options.nvrtc_path)), name, form, arch, preamble);
   return {std::move(bytes), std::move(log), ""};
 }
 
@@ -117,6 +132,13 @@ namespace host = keylink::host;
 const char* keylink_module_name(int32_t index) {
   const auto& names = keylink::lto::module_names();
   return static_cast<std::size_t>(index) < names.size() ? names[index].c_str() : nullptr;
+}
+
+keylink_status keylink_constant_bits(const keylink_table* table, int32_t level,
+                                     keylink_view* mask) {
+  return host::guard([&] {
+    host::required(mask, "mask") = host::constant_bits(host::required(table, "the table"), level);
+  });
 }
 
 keylink_status keylink_emit(const char* module, int32_t format, const keylink_emit_options* options,

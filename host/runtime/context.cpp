@@ -32,6 +32,9 @@ keylink_options read_options(const keylink_options* options) {
   if (result.layout < KEYLINK_LAYOUT_AUTO || result.layout > KEYLINK_LAYOUT_SORTED) {
     fail(KEYLINK_INVALID_ARGUMENT, "there is no layout ", result.layout);
   }
+  if (result.tune != KEYLINK_TUNE_RANDOM && result.tune != KEYLINK_TUNE_PRODUCTS) {
+    fail(KEYLINK_INVALID_ARGUMENT, "there is no tuning ", result.tune);
+  }
   if (result.strides[0] != 0) {
     if (result.layout != KEYLINK_LAYOUT_AUTO && result.layout != KEYLINK_LAYOUT_TRIE) {
       fail(KEYLINK_INVALID_ARGUMENT, "strides are for the trie, but another layout is forced");

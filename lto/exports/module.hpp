@@ -1,5 +1,6 @@
 // Defines the functions that <keylink/exports.h> declares. NVRTC and clang compile this file once
-// for each module, chosen as in -DKEYLINK_MODULE_index_64=KEYLINK_CHOSEN.
+// for each module, chosen as in -DKEYLINK_MODULE_index_64=KEYLINK_CHOSEN. A module for one
+// shape of table also defines KEYLINK_SHAPE, and KEYLINK_SYMBOL for names of its own.
 #define KEYLINK_NO_DECLARATIONS
 #include <keylink/exports.h>
 
@@ -23,8 +24,9 @@ using View = void;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
-#define KEYLINK_VIEW *static_cast<const keylink_view*>(view)
-#define KEYLINK_BODY(result, name, ...) KEYLINK_EXPORT result keylink_##name(const View* view, __VA_ARGS__)
+#define KEYLINK_VIEW Shape::apply(*static_cast<const keylink_view*>(view))
+#define KEYLINK_CHECKED_VIEW Shape::assume(*static_cast<const keylink_view*>(view))
+#define KEYLINK_BODY(result, name, ...) KEYLINK_EXPORT result KEYLINK_SYMBOL(name)(const View* view, __VA_ARGS__)
 
 // A query, as the arguments of the functions in operations.hpp.
 #define KEYLINK_PASS_SCALAR Integer::from(key)
@@ -40,7 +42,7 @@ using View = void;
 
 #define KEYLINK_DEFINE_index(suffix, shape, T)                                                     \
   KEYLINK_BODY(i64, index_find_##suffix, KEYLINK_QUERY_##shape(T)) {                               \
-    return position(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape));                    \
+    return position(KEYLINK_CHECKED_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape));            \
   }                                                                                                \
   KEYLINK_BODY(int, index_contains_##suffix, KEYLINK_QUERY_##shape(T)) {                           \
     return look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape).found;                                      \
@@ -49,10 +51,10 @@ using View = void;
 
 #define KEYLINK_DEFINE_map(suffix, shape, T)                                                       \
   KEYLINK_BODY(u64, map_get_##suffix, KEYLINK_QUERY_##shape(T), u64 fallback) {                    \
-    return value_or(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape), fallback);          \
+    return value_or(KEYLINK_CHECKED_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape), fallback);  \
   }                                                                                                \
   KEYLINK_BODY(u64, map_address_##suffix, KEYLINK_QUERY_##shape(T)) {                              \
-    return address_or_zero(KEYLINK_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape));             \
+    return address_or_zero(KEYLINK_CHECKED_VIEW, look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape));     \
   }                                                                                                \
   KEYLINK_BODY(int, map_contains_##suffix, KEYLINK_QUERY_##shape(T)) {                             \
     return look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape).found;                                      \

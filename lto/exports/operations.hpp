@@ -5,16 +5,25 @@
 #include <keylink/device/counter.hpp>
 #include <keylink/device/multimap.hpp>
 #include <keylink/device/mutable.hpp>
+#include <keylink/device/shape.hpp>
 
 // PTX is never inlined into its caller, and its linker assembles every function, used or not. So
-// there the exports share one copy of the lookup, which links several times faster.
-#ifdef KEYLINK_AS_PTX
+// there the exports share one copy of the lookup, which links several times faster. The lookup of
+// one shape is short, and must be inlined to see its constants.
+#if defined(KEYLINK_AS_PTX) && !defined(KEYLINK_SHAPE)
 #define KEYLINK_SHARED __host__ __device__ __noinline__
 #else
 #define KEYLINK_SHARED KEYLINK_FN
 #endif
 
+#ifndef KEYLINK_SHAPE
+#define KEYLINK_SHAPE keylink::device::AnyShape
+#endif
+
 namespace keylink::exported {
+
+/// The tables that this module serves.
+using Shape = KEYLINK_SHAPE;
 
 using device::Common;
 using device::i64;
@@ -25,11 +34,11 @@ using device::u32;
 using device::u64;
 
 KEYLINK_SHARED Match look_up(const keylink_view& view, Integer query) {
-  return device::lookup(view, query);
+  return device::lookup<Shape::kConstant>(view, query);
 }
 
 KEYLINK_SHARED Integer any_key_at(const keylink_view& view, i64 position) {
-  return device::key_at<u128>(view, u64(position));
+  return device::key_at<u128, Shape::kConstant>(view, u64(position));
 }
 
 KEYLINK_FN Match look_up(const keylink_view& view, const void* row, u32 bytes) {

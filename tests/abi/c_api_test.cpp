@@ -113,7 +113,7 @@ PIN_FIELD(keylink_row_functions, 8, equal,
           int32_t (*)(void*, Array, const int64_t*, uint8_t*, void*));
 PIN_FIELD(keylink_row_functions, 16, context, void*);
 
-PIN_SIZE(keylink_options, 128);
+PIN_SIZE(keylink_options, 136);
 PIN_FIELD(keylink_options, 0, size, size_t);
 PIN_FIELD(keylink_options, 8, device, keylink_device);
 PIN_FIELD(keylink_options, 16, stream, void*);
@@ -129,6 +129,7 @@ PIN_FIELD(keylink_options, 79, reserved, uint8_t);
 PIN_FIELD(keylink_options, 80, strides, uint8_t[16]);
 PIN_FIELD(keylink_options, 96, row_mask, const void*);
 PIN_FIELD(keylink_options, 104, row_functions, keylink_row_functions);
+PIN_FIELD(keylink_options, 128, tune, int32_t);
 
 PIN_SIZE(keylink_info, 112);
 PIN_FIELD(keylink_info, 0, size, size_t);
@@ -176,11 +177,13 @@ PIN_FIELD(keylink_matches, 32, fallback, const void*);
 PIN_FIELD(keylink_matches, 40, outer, int32_t);
 PIN_FIELD(keylink_matches, 44, reserved, int32_t);
 
-PIN_SIZE(keylink_emit_options, 24);
+PIN_SIZE(keylink_emit_options, 40);
 PIN_FIELD(keylink_emit_options, 0, size, size_t);
 PIN_FIELD(keylink_emit_options, 8, nvrtc_path, const char*);
 PIN_FIELD(keylink_emit_options, 16, arch, int32_t);
 PIN_FIELD(keylink_emit_options, 20, reserved, int32_t);
+PIN_FIELD(keylink_emit_options, 24, table, const keylink_table*);
+PIN_FIELD(keylink_emit_options, 32, name, const char*);
 
 PIN_SIZE(keylink_header, 16);
 PIN_FIELD(keylink_header, 0, name, const char*);

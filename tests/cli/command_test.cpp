@@ -177,6 +177,24 @@ TEST_F(Command, EmitsDeviceCode) {
   expect_failure({"emit", "--format", "source", "-o", "no/such"}, 1, "no/such: cannot be written");
 }
 
+TEST_F(Command, TunesATableAndEmitsCodeForItsShape) {
+  namespace jit = keylink::jit;
+  std::string text;
+  for (unsigned key = 0; key < 1U << 20; ++key) {
+    if (__builtin_popcount(key) == 10) text += std::to_string(key) + "\n";
+  }
+  write("keys.txt", text);
+  output({"build", "keys.txt", "--dtype", "uint32", "--tune", "products", "-o", "basis.keylink"});
+  const std::string saved = read("basis.keylink");
+  const auto table = keylink::Table::deserialize(saved.data(), saved.size());
+  EXPECT_EQ(table.strides().size(), 2U);
+  EXPECT_EQ(output({"emit", "--for", "basis.keylink", "--name", "Basis", "--format", "source"}),
+            jit::source_for(table, "Basis"));
+  expect_in(output({"emit", "--for", "basis.keylink", "--format", "ptx"}), "table_index_find_u32");
+  expect_failure({"emit", "--for", "keys.txt", "--format", "ptx"}, 1, "not a KeyLink table");
+  expect_failure({"emit", "--name", "Basis", "--format", "source"}, 2, "--for");
+}
+
 /// The blocks of a Markdown page that are in this language.
 std::vector<std::string> snippets(std::string_view page, const std::string& language) {
   const std::string fence = "```" + language + "\n";

@@ -118,5 +118,21 @@ TEST_P(Ordered, SaysWhyAForcedLayoutCannotHoldTheKeys) {
                     [&] { Index(combinations(28, 1), forced); }));
 }
 
+TEST_P(Ordered, TuningForProductsGivesFewerLevelsAndTheSameAnswers) {
+  Options tuned = options();
+  tuned.tune = Tune::products;
+  for (const Keys& keys : {combinations(22, 11), combinations(26, 7)}) {
+    const Index index(keys, tuned);
+    EXPECT_LT(index.strides().size(), Index(keys, options()).strides().size());
+    EXPECT_TRUE(index.find(keys) == counting(keys.size()));
+  }
+  // Keys that get no trie are built as ever.
+  for (const Keys& keys : {sorted(shuffled(1000)), shuffled(1000), Keys{}}) {
+    EXPECT_EQ(Index(keys, tuned).serialize(), Index(keys, options()).serialize());
+  }
+  tuned.tune = Tune(7);
+  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"no tuning 7"}, [&] { Index(Keys{1}, tuned); }));
+}
+
 }  // namespace
 }  // namespace keylink::test

@@ -38,3 +38,6 @@ keylink_add_test(jit_answers_test
 target_link_libraries(jit_answers_test PRIVATE jit_sources CUDA::cudart_static ${CMAKE_DL_LIBS})
 set_target_properties(jit_answers_test PROPERTIES ENABLE_EXPORTS ON)
 set_source_files_properties(exports_on_cpu.cpp PROPERTIES COMPILE_OPTIONS "-Wno-attributes;-Wno-unused-function")
+
+keylink_add_test(jit_specialized_test specialized_test.cpp)
+target_link_libraries(jit_specialized_test PRIVATE keylink_lto CUDA::cudart_static)

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <keylink/jit.hpp>
 #include <keylink/keylink.hpp>
 
 using Keys = std::vector<std::uint64_t>;
@@ -41,3 +42,13 @@ namespace page_multimap {
 const Keys customers{7, 3, 7}, more_customers{3};
 const std::vector<float> amounts{0.5, 1.5, 2.5}, more_amounts{4};
 }  // namespace page_multimap
+
+namespace page_products {
+inline keylink::jit::CompileOptions for_sm_90() {
+  keylink::jit::CompileOptions result;
+  result.arch = 90;
+  return result;
+}
+const keylink::Index<std::uint64_t> index(keys);
+const auto compile_options = for_sm_90();
+}  // namespace page_products

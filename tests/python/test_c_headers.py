@@ -39,17 +39,12 @@ OPERATIONS = {"insert_or_assign": "ASSIGN"}
 EXPRESSIONS = {
     **{name: f"KEYLINK_KEY_{name}" for name in ("INSERTED", "PRESENT", "FULL", "UNFIT")},
     "VIEW_WORDS": "sizeof(keylink_view) / 8",
-    "FLAGS_WORD": "offsetof(Common, flags) / 8",
     "COUNT_WORD": "offsetof(Common, count) / 8",
-    "SIZES_WORD": "(offsetof(Common, key_bytes) + offsetof(Common, value_bytes) - 4) / 16",
-    "KEY_TYPE_FLAGS": "u64{kSignedKeys | kRowKeys} << offsetof(Common, flags) % 8 * 8",
-    "KEY_MASK_WORD": "offsetof(Mutable, mask) / 8",
-    "VALUE_KIND_WORD": "offsetof(Mutable, value_kind) / 8",
-    "VALUE_KIND_BITS": "u64{0xFFFFFFFF} << offsetof(Mutable, value_kind) % 8 * 8",
 }
 # By collection: the prefix of its members' names in C, and the names that are not the same there.
 COLLECTIONS = {
     "LAYOUTS": ("KEYLINK_LAYOUT_", {}),
+    "TUNES": ("KEYLINK_TUNE_", {}),
     "OPERATIONS": ("KEYLINK_OP_", OPERATIONS),
     "FORMATS": ("KEYLINK_FORMAT_", {}),
     "ITEM_KINDS": ("KEYLINK_", ITEM_KINDS),

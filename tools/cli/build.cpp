@@ -20,6 +20,9 @@ keylink_options build_options(const Arguments& arguments) {
                                                    {"trie", KEYLINK_LAYOUT_TRIE},
                                                    {"sorted", KEYLINK_LAYOUT_SORTED}},
                                                   KEYLINK_LAYOUT_AUTO);
+  options.tune = arguments.choice<std::int32_t>(
+      "--tune", {{"random", KEYLINK_TUNE_RANDOM}, {"products", KEYLINK_TUNE_PRODUCTS}},
+      KEYLINK_TUNE_RANDOM);
   options.keep_keys = arguments.has("--keep-keys") ? 1 : 0;
   options.assume_present = arguments.has("--assume-present") ? 1 : 0;
   options.scratch_bytes =
@@ -101,6 +104,7 @@ Command build_command() {
       {"--values", "FILE", "build a map, with one value for each key"}};
   const std::vector<Option> table{
       {"--layout", "NAME", "auto (the default), hashed, trie or sorted"},
+      {"--tune", "NAME", "cut a trie for random lookups (the default) or for products"},
       {"--keep-keys", "", "store the keys of a hashed table, for key_at"},
       {"--assume-present", "", "a smaller table, in which an absent key may seem present"},
       {"--device", "DEVICE", "build on cpu (the default), cuda or cuda:N"},

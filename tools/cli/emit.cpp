@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <iostream>
+#include <optional>
 
 #include <keylink/jit.hpp>
 
@@ -20,6 +22,12 @@ void write_file(const std::string& path, const std::string& bytes) {
   if (!file) fail(path, ": cannot be written: ", std::strerror(errno));
 }
 
+/// The narrowest module's width that holds every key of this type.
+std::string query_width(keylink_dtype keys) {
+  if (keys.lanes != 0 || keys.kind == KEYLINK_BYTES) return "row";
+  return std::to_string(std::max(8 * keys.bytes, 32U));
+}
+
 void run(const Arguments& arguments) {
   if (!arguments.operands().empty()) {
     fail<UsageError>("unexpected ", excerpt(arguments.operands()[0]));
@@ -35,14 +43,24 @@ void run(const Arguments& arguments) {
   if (format == Format::ltoir || format == Format::bitcode || arguments.has("--json")) {
     arguments.required("--output");
   }
+  std::optional<Table> table;
+  if (arguments.has("--for")) table = Table::load(arguments.required("--for"));
+  if (!table && arguments.has("--name")) fail<UsageError>("--name names the code of --for");
   std::string module;
   if (format != Format::header && format != Format::source) {
-    const std::string kind = arguments.text("--kind", "index");
-    module = kind + "_" + (kind == "slots" ? "any" : arguments.required("--key-bits"));
+    const std::string kind = arguments.text(
+        "--kind", table && table->info().kind == KEYLINK_FROZEN_MAP ? "map" : "index");
+    const bool implied = table && !arguments.has("--key-bits");
+    module = kind + "_" +
+             (kind == "slots" ? "any"
+              : implied       ? query_width(table->info().key_type)
+                              : arguments.required("--key-bits"));
   }
-  const std::string code = jit::emit(
-      module, format,
-      {static_cast<int>(arguments.number("--arch", 9999)), arguments.text("--nvrtc", "")});
+  const jit::EmitOptions options{static_cast<int>(arguments.number("--arch", 9999)),
+                                 arguments.text("--nvrtc", "")};
+  const std::string code =
+      table ? jit::emit_for(*table, arguments.text("--name", "table"), module, format, options)
+            : jit::emit(module, format, options);
   if (!arguments.has("--output")) {
     std::cout << code;
     return;
@@ -65,6 +83,10 @@ Command emit_command() {
           {{"--format", "FORMAT", "ltoir, ptx or bitcode; header (C declarations); source (C++)"},
            {"--key-bits", "32|64|128|row", "the width of the queries; slots need none"},
            {"--kind", "KIND", "index (the default), map, hash, multimap, counter or slots"},
+           {"--for", "TABLE",
+            "faster code for tables of this one's shape alone; implies the two above"},
+           {"--name", "NAME",
+            "of that code's view type, and the start of its functions; by default table"},
            {"--arch", "N", "the oldest compute capability to serve; by default 75"},
            {"--nvrtc", "PATH", "the NVRTC library; it must be no newer than your linker"},
            {"--output", "FILE", "also -o; text goes to standard output by default"}},

@@ -49,12 +49,28 @@ typedef struct keylink_emit_options {
   const char* nvrtc_path;
   int32_t arch; /* the oldest compute capability to serve; 75 by default */
   int32_t reserved;
+  /* With an index or a frozen map, the code serves only tables of its shape, is faster, and traps
+   * on any other. `name` is an identifier. It replaces "keylink" in the functions' names, and in
+   * the source it names a view type. Bitcode cannot be specialised. */
+  const keylink_table* table;
+  const char* name;
 } keylink_emit_options;
 
 /* Gives a module as LTO-IR, PTX or bitcode. The header and the source serve every module, and
  * ignore `module`. Only LTO-IR and PTX need NVRTC, or read the options. */
 KEYLINK_API keylink_status keylink_emit(const char* module, int32_t format,
                                         const keylink_emit_options* options, keylink_code** code);
+
+enum {
+  KEYLINK_KNOWN_TYPES = 1, /* the table's kind and its key and value types */
+  KEYLINK_KNOWN_SHAPE =
+      2 /* those, and an immutable table's layout and its strides or slot format */
+};
+
+/* For a binding that compiles kernels: the bits of the table's view that follow from what `level`
+ * knows. A kernel may take those as constants, and then serves every table that agrees in them. */
+KEYLINK_API keylink_status keylink_constant_bits(const keylink_table* table, int32_t level,
+                                                 keylink_view* mask);
 
 /* ---- Compiling a kernel ---- */
 

@@ -9,6 +9,7 @@
 
 #include <keylink/jit.h>
 #include <keylink/error.hpp>
+#include <keylink/table.hpp>
 
 namespace keylink::jit {
 
@@ -66,6 +67,15 @@ inline Code take(keylink_code* code) {
           keylink_code_link_log(code)};
 }
 
+inline std::string emit(const std::string& module, Format format, const EmitOptions& options,
+                        const keylink_table* table, const char* name) {
+  const keylink_emit_options raw{sizeof raw, or_null(options.nvrtc_path), options.arch, 0, table,
+                                 name};
+  keylink_code* code = nullptr;
+  check(keylink_emit(module.c_str(), static_cast<std::int32_t>(format), &raw, &code));
+  return take(code).bytes;
+}
+
 }  // namespace detail
 
 /// The names of all modules.
@@ -79,10 +89,14 @@ inline std::vector<std::string> modules() {
 
 /// A module as LTO-IR, PTX or bitcode. The header and the source ignore `module`.
 inline std::string emit(const std::string& module, Format format, const EmitOptions& options = {}) {
-  const keylink_emit_options raw{sizeof raw, detail::or_null(options.nvrtc_path), options.arch, 0};
-  keylink_code* code = nullptr;
-  check(keylink_emit(module.c_str(), static_cast<std::int32_t>(format), &raw, &code));
-  return detail::take(code).bytes;
+  return detail::emit(module, format, options, nullptr, nullptr);
+}
+
+/// The same for tables of this one's shape alone, with `name` in place of "keylink" in the
+/// functions' names.
+inline std::string emit_for(const Table& table, const std::string& name, const std::string& module,
+                            Format format, const EmitOptions& options = {}) {
+  return detail::emit(module, format, options, table.handle(), name.c_str());
 }
 
 /// The text of <keylink/exports.h>, with no #include.
@@ -90,6 +104,11 @@ inline std::string header() { return emit("", Format::header); }
 
 /// The text of <keylink/device/views.hpp>, with no #include.
 inline std::string source() { return emit("", Format::source); }
+
+/// That text, and a view type `name` for tables of this one's shape. Several may be joined.
+inline std::string source_for(const Table& table, const std::string& name) {
+  return emit_for(table, name, "", Format::source);
+}
 
 /// Compiles CUDA C++ with NVRTC and links it with the options' modules.
 inline Code compile(const std::string& source, const CompileOptions& options) {

@@ -139,6 +139,13 @@ enum {
   KEYLINK_LAYOUT_SORTED = 3
 };
 
+/* The lookups that a trie's levels are chosen for. */
+enum {
+  KEYLINK_TUNE_RANDOM = 0,
+  KEYLINK_TUNE_PRODUCTS =
+      1 /* neighbouring threads ask for nearby keys, as in a matrix-vector product */
+};
+
 #define KEYLINK_MAX_LEVELS 16
 
 /* Zero it and set `size`; zero is every field's default, and so is a NULL pointer to options. */
@@ -162,6 +169,8 @@ typedef struct keylink_options {
   uint8_t strides[KEYLINK_MAX_LEVELS]; /* forces a trie's levels, top first, 0 at the end */
   const void* row_mask; /* one row in host memory whose zero bits are padding, to be ignored */
   keylink_row_functions row_functions; /* such a table is searched only by a C++ view */
+  int32_t tune;
+  int32_t reserved2;
 } keylink_options;
 
 /* ---- Building ---- */

@@ -24,6 +24,9 @@ inline const char* to_string(Layout layout) {
   return kNames[static_cast<int>(layout)];
 }
 
+/// The lookups that a trie's levels are chosen for.
+enum class Tune { random = KEYLINK_TUNE_RANDOM, products = KEYLINK_TUNE_PRODUCTS };
+
 /// The fields are those of `keylink_options`.
 struct Options {
   Device device;  ///< by default, where the keys are
@@ -36,6 +39,7 @@ struct Options {
   Allocator allocator;
   /// Gets the work done and its total (0 while unknown). Returning false, or throwing, cancels.
   std::function<bool(std::int64_t done, std::int64_t total)> progress;
+  Tune tune = Tune::random;
 };
 
 namespace detail {
@@ -56,6 +60,7 @@ class Call {
     options_.progress = progress_ ? &report : nullptr;
     options_.progress_context = this;
     options_.layout = static_cast<std::int32_t>(from.layout);
+    options_.tune = static_cast<std::int32_t>(from.tune);
     options_.keep_keys = from.keep_keys ? 1 : 0;
     options_.assume_present = from.assume_present ? 1 : 0;
     std::copy(strides.begin(), strides.end(), options_.strides);

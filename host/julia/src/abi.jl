@@ -35,6 +35,7 @@ end
 
 "The names of the layouts, in the order of their numbers from 0."
 const LAYOUTS = (:auto, :hashed, :trie, :sorted)
+const TUNES = (:random, :products)
 
 const MAX_LEVELS = 16
 const FORMAT_BITCODE = 3
@@ -90,6 +91,8 @@ Base.@kwdef struct COptions
     strides::NTuple{MAX_LEVELS,UInt8} = ntuple(_ -> 0x00, MAX_LEVELS)
     row_mask::Ptr{Cvoid} = C_NULL
     row_functions::NTuple{3,Ptr{Cvoid}} = (C_NULL, C_NULL, C_NULL)
+    tune::Int32 = 0
+    reserved2::Int32 = 0
 end
 
 struct CInfo

@@ -1,7 +1,8 @@
 # The constructors that build a table.
 
 """
-    Index(keys; device, layout=:auto, keep_keys=false, assume_present=false, scratch_bytes)
+    Index(keys; device, layout=:auto, tune=:random, keep_keys=false, assume_present=false,
+          scratch_bytes)
     Index(chunks; ...)
 
 An immutable table from each of the unique `keys` to its position in them. Keys are integers of up
@@ -11,6 +12,7 @@ descend, throughout, so that the keys need not all exist at once.
 
 - `device`: `Array`, `CuArray` or a `CuDevice`. By default the table is where the keys are.
 - `layout`: `:hashed`, `:trie` or `:sorted` in place of the automatic choice.
+- `tune`: `:products` cuts a trie into few levels, for matrix-vector products.
 - `keep_keys`: a hashed table stores its keys, for [`key_at`](@ref) and iteration.
 - `assume_present`: every query will be a key, so a hashed table can be smaller.
 - `scratch_bytes`: the most temporary memory that the build takes.
@@ -47,11 +49,19 @@ end
 "An isbits vector, such as an `SVector`, is a row, unless it is a range."
 is_chunk(T) = T <: AbstractRange || (T <: AbstractVector && !isbitstype(T))
 
-function option_fields(; layout=:auto, keep_keys=false, assume_present=false, scratch_bytes=0)
-    number = findfirst(==(layout), LAYOUTS)
-    isnothing(number) && throw(ArgumentError("layout is $(repr(layout)), not one of $LAYOUTS"))
+"The C API's number for the `name` that an `option` was given."
+function number_of(name, names, option)
+    position = findfirst(==(name), names)
+    isnothing(position) && throw(ArgumentError("$option is $(repr(name)), not one of $names"))
+    return position - 1
+end
+
+function option_fields(;
+    layout=:auto, tune=:random, keep_keys=false, assume_present=false, scratch_bytes=0
+)
     scratch_bytes < 0 && throw(ArgumentError("scratch_bytes is $scratch_bytes, which is negative"))
-    return (; layout=number - 1, keep_keys, assume_present, scratch_bytes)
+    return (; layout=number_of(layout, LAYOUTS, "layout"), tune=number_of(tune, TUNES, "tune"),
+            keep_keys, assume_present, scratch_bytes)
 end
 
 function check_length(keys, items, what)

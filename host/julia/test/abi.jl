@@ -17,6 +17,9 @@ const C_MEMBERS = Dict(
 
 equal(c_expressions...) = values -> c_expressions .=> Tuple(values)
 
+numbered(prefix) =
+    names -> [prefix * uppercase(String(name)) => i - 1 for (i, name) in enumerate(names)]
+
 "A word of the view, from 1, holds these fields of a struct, in equal parts."
 word_of(type, fields...) = word -> [
     "offsetof($type, $field)" => 8 * (word - 1) + (i - 1) * 8 ÷ length(fields)
@@ -24,8 +27,8 @@ word_of(type, fields...) = word -> [
 
 "For each constant, a function from its value to pairs of a C++ expression and what it must equal."
 const C_CONSTANTS = Dict(
-    :LAYOUTS => names -> [
-        "KEYLINK_LAYOUT_$(uppercase(String(name)))" => i - 1 for (i, name) in enumerate(names)],
+    :LAYOUTS => numbered("KEYLINK_LAYOUT_"),
+    :TUNES => numbered("KEYLINK_TUNE_"),
     :MAX_LEVELS => equal("KEYLINK_MAX_LEVELS"),
     :FORMAT_BITCODE => equal("KEYLINK_FORMAT_BITCODE"),
     :WORD_LAYOUT_AND_FLAGS => word_of("Common", "layout", "flags"),

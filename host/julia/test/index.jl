@@ -56,3 +56,11 @@ end
     @test_throws ArgumentError Index([3, 1, 2]; layout=:trie)
     @test_throws "keep_keys" key_at(Index([3, 1, 2]), 1)
 end
+
+@testset "tuning for products" begin
+    basis = filter(state -> count_ones(state) == 10, 0:(2^20 - 1))
+    tuned = Index(basis; tune=:products)
+    @test tuned.storage.info.reads_per_lookup < Index(basis).storage.info.reads_per_lookup
+    @test KeyLink.find(tuned, basis) == eachindex(basis)
+    @test_throws "tune is :fast" Index(basis; tune=:fast)
+end

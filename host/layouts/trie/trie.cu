@@ -75,7 +75,7 @@ TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
   auto drawn = diagram.sample(context, cut_samples(diagram.count()));
   SampledPaths sample{{}, std::move(drawn.nodes)};
   for (const Word key : drawn.keys) sample.keys.push_back(device::to_word<u128>(key));
-  levels_ = shape.levels(choose_strides(shape, sample, room / 3 * 2));
+  levels_ = shape.levels(choose_strides(shape, sample, room / 3 * 2, context.options().tune));
 }
 
 template <class Word>

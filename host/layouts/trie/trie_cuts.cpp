@@ -92,9 +92,11 @@ u64 count_in(const Counts& counts, const Level& level, u32 bytes) {
 
 /// The cost of a level. Its miss rate is the share of samples that read a sector which no other one
 /// reads (Good and Turing's estimate of the unseen). Samples that were not drawn count as hits.
-class CostModel {
+class RandomCostModel {
  public:
-  CostModel(const TrieShape& shape, const SampledPaths& sample)
+  static constexpr bool kPrefersShallow = true;
+
+  RandomCostModel(const TrieShape& shape, const SampledPaths& sample)
       : warps_(std::min(u32(sample.keys.size()) / kWarp, kSampledWarps)),
         distinct_(measure_spread(shape.height, sample, warps_ * kWarp, kWarp).distinct),
         lone_(measure_spread(shape.height, sample, u32(sample.keys.size()), kCutSamples).lone),
@@ -123,6 +125,19 @@ class CostModel {
   u64 ample_bytes_;
 };
 
+/// In a product, a warp's keys share their paths and hit the cache, so the kernel is bound by
+/// instructions. A level then costs the same whatever its stride, and size only breaks ties, until
+/// the entries take a good part of L2.
+struct ProductCostModel {
+  static constexpr bool kPrefersShallow = false;
+  /// The growth that one level fewer is worth.
+  static constexpr u64 kBytesPerLevel = 12'000'000;
+
+  u64 operator()(const Level& level, const Level& below) const {
+    return kBytesPerLevel + level.end - below.end;
+  }
+};
+
 /// The cheapest path down from some height, and its first level.
 struct Path {
   u64 cost = kNone;
@@ -131,8 +146,9 @@ struct Path {
 using Paths = std::vector<Path>;  // by height
 
 /// The cheapest path from `top` that takes level `index` of `levels`, and then one of `below`.
-Path extend(const TrieShape& shape, const CostModel& cost_of, const Paths& below, u32 index,
-            u32 levels, u32 top) {
+template <class Model>
+Path extend(const TrieShape& shape, const Model& cost_of, const Paths& below, u32 index, u32 levels,
+            u32 top) {
   Path best;
   const bool may_be_empty = index == 0 || (shape.height == kLeafBits && levels == kLeastLevels);
   for (u32 stride = may_be_empty ? 0 : 1; stride <= std::min(top - kLeafBits, kMostStride);
@@ -152,7 +168,8 @@ bool is_small_and_shallow(const TrieShape& shape, const Level& root, u64 room) {
          shape.most_keys[shape.height] >> 32 == 0 && shape.height - root.cut.stride <= 32;
 }
 
-Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of, u64 room) {
+template <class Model>
+Strides choose_cheapest(const TrieShape& shape, const Model& cost_of, u64 room) {
   const auto extend_all = [&](const Paths& below, u32 index, u32 levels) {
     Paths paths(shape.height + 1);
     for (u32 top = kLeafBits; top <= shape.height; ++top) {
@@ -172,7 +189,8 @@ Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of, u64 ro
     if (levels > 2) lower.push_back(extend_all(lower.back(), 2, levels));
     const Paths second = extend_all(lower.back(), 1, levels);
     const Path root = extend(shape, cost_of, second, 0, levels, shape.height);
-    const bool shallow = root.cost != kNone && is_small_and_shallow(shape, root.level, room);
+    const bool shallow = Model::kPrefersShallow && root.cost != kNone &&
+                         is_small_and_shallow(shape, root.level, room);
     if (root.cost >= least && !shallow) continue;
     least = root.cost;
     u32 top = shape.height - root.level.cut.stride;
@@ -188,8 +206,13 @@ Strides choose_cheapest(const TrieShape& shape, const CostModel& cost_of, u64 ro
 
 }  // namespace
 
-Strides choose_strides(const TrieShape& shape, const SampledPaths& sample, u64 room) {
-  CostModel cost_of(shape, sample);
+Strides choose_strides(const TrieShape& shape, const SampledPaths& sample, u64 room,
+                       std::int32_t tune) {
+  if (tune == KEYLINK_TUNE_PRODUCTS) {
+    Strides fewest = choose_cheapest(shape, ProductCostModel{}, room);
+    if (!fewest.empty() && shape.levels(fewest).front().end <= room) return fewest;
+  }
+  RandomCostModel cost_of(shape, sample);
   Strides strides = choose_cheapest(shape, cost_of, room);
   if (strides.empty() || shape.levels(strides).front().end <= room) return strides;
   cost_of.economize(room);

@@ -41,8 +41,8 @@ TrieFormat format_of(const device::Trie& trie) {
 }
 
 bool is_shallow(const device::Trie& trie) {
-  return trie.common.layout == device::kTrie && trie.common.count >> 32 == 0 && trie.wide != 0 &&
-         trie.wide <= kMostInnerStride && trie.narrow == 0 && trie.root_shift <= 32;
+  return trie.common.layout == device::kTrie && trie.is_short() && trie.wide != 0 &&
+         trie.wide <= kMostInnerStride && trie.narrow == 0;
 }
 
 TrieLevels::TrieLevels(const device::Trie& trie, const Header& header) : trie(trie) {

@@ -4,7 +4,7 @@ import ctypes
 import functools
 import itertools
 import os
-from typing import Literal
+from typing import Any, Literal
 
 from ._handle import Handle
 from ._library import c_path, lib
@@ -23,15 +23,25 @@ def emit(
     *,
     arch: int = 75,
     nvrtc_path: str | os.PathLike[str] | None = None,
+    table: Any = None,
+    name: str = "table",
 ) -> bytes:
     """A module's functions, for GPUs of compute capability `arch` and newer.
 
     LTO-IR and PTX come from NVRTC, which must be no newer than the linker that reads them.
+    With `table`, the code serves only tables of that one's shape, and `name` replaces "keylink"
+    in its functions' names.
     """
     if format not in FORMATS:
         raise ValueError(f"the format is {format!r}, but must be one of {', '.join(FORMATS)}")
     path = None if nvrtc_path is None else c_path(nvrtc_path)
     options = CEmitOptions(ctypes.sizeof(CEmitOptions), path, arch)
+    if table is not None:
+        if not hasattr(table, "specialize"):
+            raise TypeError(f"{name} must be an Index or a FrozenMap, not a {type(table).__name__}")
+        if not name.isidentifier():
+            raise ValueError(f"the name {name!r} is not an identifier")
+        options.table, options.name = table._handle.pointer, name.encode()
     code = Handle(lib.keylink_code_destroy)
     lib.keylink_emit(module.encode(), FORMATS[format], options, code.pointer)
     size = lib.keylink_code_size(code.pointer)
@@ -39,6 +49,14 @@ def emit(
 
 
 @functools.cache
-def header() -> str:
-    """C++17 source that defines `keylink::IndexView` and the other views, and includes nothing."""
+def _views() -> str:
     return emit(format="source").decode()
+
+
+def header(**tables: Any) -> str:
+    """C++17 source that defines `keylink::IndexView` and the other views, and includes nothing.
+
+    Each keyword names a further, faster view type, for tables of that table's shape alone.
+    """
+    sources = (emit(format="source", table=table, name=name) for name, table in tables.items())
+    return _views() + "".join(source.decode().removeprefix(_views()) for source in sources)

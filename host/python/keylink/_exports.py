@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from ._item_types import ItemType
 
+# What compiled code takes as constant: for each word of the view, a mask and its bits there.
+Constants = tuple[tuple[int, int, int], ...]
+
 
 class TableSignature(NamedTuple):
     """All that is compiled in. Tables with equal signatures can share their code."""
@@ -15,7 +18,8 @@ class TableSignature(NamedTuple):
     exports: str  # the kind in the names of the exported functions
     key: ItemType
     value: ItemType | None
-    constants: tuple[tuple[int, int, int], ...]  # a word of the view, a mask, and its bits there
+    constants: Constants
+    is_specialized: bool  # whether the constants fix the shape, besides the types
     has_lock: bool
 
 

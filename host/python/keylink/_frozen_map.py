@@ -1,13 +1,13 @@
 from typing import Any, Unpack
 
 from ._arrays.conversion import as_array, as_values
-from ._keyed_table import KeyedTable
+from ._keyed_table import Specializable
 from ._library import lib
 from ._options import Options
 from ._values import Map
 
 
-class FrozenMap(KeyedTable, Map, kind="map"):
+class FrozenMap(Specializable, Map, kind="map"):
     """An immutable table from each of the distinct `keys` to its value.
 
     The keys are as in `Index`, so float rows match bit by bit. The values are numbers, records,

@@ -2,13 +2,13 @@ from typing import Any, Unpack
 
 from ._arrays.conversion import as_array
 from ._item_types import POSITION
-from ._keyed_table import KeyedTable, read_pairs
+from ._keyed_table import Specializable, read_pairs
 from ._library import lib
 from ._options import Job, Options
 from ._table import wrap
 
 
-class Index(KeyedTable, kind="index"):
+class Index(Specializable, kind="index"):
     """An immutable table from each of the distinct `keys` to its position among them.
 
     The keys are integers, records, or the rows of a 2-D array. Rows and records match bit by bit,

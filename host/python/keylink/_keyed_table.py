@@ -1,7 +1,7 @@
 """What the immutable tables share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from ._arrays.call import Call
 from ._arrays.conversion import as_array
@@ -65,3 +65,19 @@ class KeyedTable(Searchable):
 
     def _summary(self) -> str:
         return f"{len(self):,} {self._item_text()}, {self.layout}"
+
+
+class Specializable(KeyedTable):
+    def specialize(self) -> Self:
+        """The same table, for which Numba and Triton compile a faster kernel of its own.
+
+        Such a kernel is reused only by tables of the same shape, as with equal strides.
+        """
+        same = object.__new__(type(self))
+        same._specialized = True
+        same._adopt(self._handle, self._pool, (self._key, self._value))
+        return same
+
+    def to(self, device: Any, *, stream: Any = None) -> Self:
+        copy = super().to(device, stream=stream)
+        return copy.specialize() if self._specialized and copy is not self else copy

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -18,14 +18,10 @@ from ._options import Job, Options
 from ._pools import Pool
 from ._searchable import Searchable
 from ._structs import (
-    KEY_MASK_WORD,
     OPERATIONS,
-    VALUE_KIND_BITS,
-    VALUE_KIND_WORD,
     CStatistics,
     CType,
 )
-from ._table import ALL_BITS
 
 
 class Statistics(NamedTuple):
@@ -37,13 +33,6 @@ class Statistics(NamedTuple):
 
 
 class MutableTable(Searchable, ChangingTable):
-    _typed_bits: ClassVar[dict[int, int]] = {
-        **Searchable._typed_bits,
-        KEY_MASK_WORD: ALL_BITS,
-        KEY_MASK_WORD + 1: ALL_BITS,
-        VALUE_KIND_WORD: VALUE_KIND_BITS,
-    }
-
     def _create(
         self, key: ItemType, value: ItemType | None, capacity: int, options: Options
     ) -> None:

@@ -15,7 +15,7 @@ from ._handle import Handle
 from ._item_types import ItemType, padding_mask
 from ._library import address_of, callbacks, lib
 from ._pools import Pool
-from ._structs import LAYOUTS, MAX_LEVELS, CAllocator, COptions
+from ._structs import LAYOUTS, MAX_LEVELS, TUNES, CAllocator, COptions
 
 _PROGRESS = address_of(callbacks.keylink_python_progress)
 
@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     """The keyword arguments of the calls that build an immutable table."""
 
     layout: Literal["auto", "hashed", "trie", "sorted"]
+    tune: Literal["random", "products"]
     device: Any
     assume_present: bool
     keep_keys: bool
@@ -31,6 +32,12 @@ class Options(TypedDict, total=False):
     strides: Sequence[int]
     scratch_bytes: int
     progress: Callable[[int, int], object] | None
+
+
+def _number_of(name: str, names: tuple[str, ...], what: str) -> int:
+    if name not in names:
+        raise ValueError(f"{what} is {name!r}, but must be one of {', '.join(names)}")
+    return names.index(name)
 
 
 class Job(Call):
@@ -51,10 +58,8 @@ class Job(Call):
         super().__init__(working, options.get("stream"), *arrays)
         c.stream = self.stream
 
-        layout = options.get("layout", "auto")
-        if layout not in LAYOUTS:
-            raise ValueError(f"the layout is {layout!r}, but must be one of {', '.join(LAYOUTS)}")
-        c.layout = LAYOUTS.index(layout)
+        c.layout = _number_of(options.get("layout", "auto"), LAYOUTS, "the layout")
+        c.tune = _number_of(options.get("tune", "random"), TUNES, "tune")
         c.keep_keys = bool(options.get("keep_keys"))
         c.assume_present = bool(options.get("assume_present"))
         c.scratch_bytes = checked_size(options.get("scratch_bytes", 0), "scratch_bytes")

@@ -22,8 +22,9 @@ from enum import IntEnum
 MAX_LEVELS = 16
 DEVICE_CPU, DEVICE_CUDA = 1, 2
 FOR_SCRATCH = 1
-# A name's position in these two is its number.
+# A name's position in these three is its number.
 LAYOUTS = ("auto", "hashed", "trie", "sorted")
+TUNES = ("random", "products")
 OPERATIONS = ("insert", "insert_or_assign", "add", "min", "max", "number")
 INSERTED, PRESENT, FULL, UNFIT = range(4)
 FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
@@ -33,13 +34,9 @@ TABLE_KINDS = {"index": 1, "map": 2, "hash_set": 3, "hash_map": 4, "multimap": 5
 
 # A view is the descriptor that kernels take, an array of 64-bit words.
 VIEW_WORDS = 16
-# Words of `Common` in <keylink/device/descriptor.hpp>. The last has the key's and value's sizes.
-FLAGS_WORD, COUNT_WORD, SIZES_WORD = 1, 2, 3
-# The bits of FLAGS_WORD that say whether the keys are signed, and whether they are rows.
-KEY_TYPE_FLAGS = 3 << 32
-# Words of `Mutable` in <keylink/device/mutable.hpp>, and the bits that hold its `value_kind`.
-KEY_MASK_WORD, VALUE_KIND_WORD = 6, 8
-VALUE_KIND_BITS = 0xFFFFFFFF << 32
+# The word of `Common`, in <keylink/device/descriptor.hpp>, that has the count.
+COUNT_WORD = 2
+KNOWN_TYPES, KNOWN_SHAPE = 1, 2
 
 View = c_uint64 * VIEW_WORDS
 
@@ -112,6 +109,8 @@ class COptions(Structure):
         ("strides", c_uint8 * MAX_LEVELS),
         ("row_mask", c_char_p),
         ("row_functions", c_void_p * 3),
+        ("tune", c_int32),
+        ("reserved2", c_int32),
     )
 
 
@@ -179,4 +178,6 @@ class CEmitOptions(Structure):
         ("nvrtc_path", c_char_p),
         ("arch", c_int32),
         ("reserved", c_int32),
+        ("table", c_void_p),
+        ("name", c_char_p),
     )

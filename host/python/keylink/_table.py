@@ -12,15 +12,14 @@ import numpy as np
 
 from ._arrays.call import Call
 from ._devices import CPU, Device, current_gpu
-from ._exports import TableSignature
+from ._exports import Constants, TableSignature
 from ._handle import Handle
 from ._item_types import DType, ItemType, from_c, require_same_record
 from ._library import call_on_file, lib
 from ._options import Job, Options
 from ._pools import Pool
-from ._structs import FLAGS_WORD, KEY_TYPE_FLAGS, SIZES_WORD, TABLE_KINDS, CInfo, View
+from ._structs import KNOWN_SHAPE, KNOWN_TYPES, TABLE_KINDS, CInfo, View
 
-ALL_BITS = 2**64 - 1
 _CLASSES: dict[int, type["Table"]] = {}
 
 ItemTypes = tuple[ItemType, ItemType | None]
@@ -51,8 +50,7 @@ class Table:
 
     _kind: ClassVar[str]
     _exports: ClassVar[str]  # the kind in the names of the exported functions
-    # By word, the bits of the view that are the same in all tables with the same item types.
-    _typed_bits: ClassVar[dict[int, int]] = {FLAGS_WORD: KEY_TYPE_FLAGS, SIZES_WORD: ALL_BITS}
+    _specialized = False  # whether compiled code knows the table's shape, besides its types
     _lock: Any = None  # only a table that changes has one
 
     def __init_subclass__(cls, kind: str | None = None, exports: str = "") -> None:
@@ -177,15 +175,27 @@ class Table:
         return ctypes.addressof(self._view_on(CPU)), self._handle
 
     @functools.cached_property
+    def _constants(self) -> Constants:
+        masks, level = View(), KNOWN_SHAPE if self._specialized else KNOWN_TYPES
+        self._locked(lambda: lib.keylink_constant_bits(self._handle.pointer, level, masks))
+        return tuple(
+            (word, mask, self._view[word] & mask) for word, mask in enumerate(masks[:]) if mask
+        )
+
+    @functools.cached_property
     def _numba_type_(self) -> Any:
         from ._numba import TableType
 
         if self._info.user_hashed:
             raise TypeError("the table has a user's hash, so only C++ kernels can use it")
-        typed = self._typed_bits.items()
-        constants = tuple((word, mask, self._view[word] & mask) for word, mask in typed)
         signature = TableSignature(
-            self._kind, self._exports, self._key, self._value, constants, self._lock is not None
+            self._kind,
+            self._exports,
+            self._key,
+            self._value,
+            self._constants,
+            self._specialized,
+            self._lock is not None,
         )
         return TableType(type(self), signature)
 

@@ -10,7 +10,7 @@ import triton.language as tl
 from triton.language import core
 
 from ._exports import integer_export, may_have_wrapped
-from ._structs import SIZES_WORD, VIEW_WORDS
+from ._structs import VIEW_WORDS
 from ._table import Table
 from ._triton_libraries import adapter_name, libraries
 
@@ -51,7 +51,8 @@ def argument(table: Table) -> tuple[Any, ...]:
         raise TypeError(f"Triton takes an Index or a FrozenMap, not a {type(table).__name__}")
     if not table._key.is_integer:
         raise TypeError(f"Triton takes tables of integers, but these keys are {table._key}")
-    description = f"{table._view[SIZES_WORD]} {table._kind} {table._key} {table._value}"
+    constants = ",".join(f"{word}:{mask}:{bits}" for word, mask, bits in table._constants)
+    description = f"{constants} {table._kind} {table._key} {table._value}"
     halves = (_unspecialized(half) for (half,) in struct.iter_unpack("i", bytes(table._view)[8:]))
     return _Block(table), tl.constexpr(description), *halves
 
@@ -63,14 +64,19 @@ class _Table:
         if not isinstance(table, core.tuple) or len(table) != 2 * VIEW_WORDS:
             raise TypeError("pass keylink.triton.argument(table) to the kernel")
         block, description, *parameters = table.values
-        sizes, self.kind, self.key, self.value = description.value.split(" ", 3)
+        constants, self.kind, self.key, self.value = description.value.split(" ", 3)
         shift = semantic.scalar_constant(32, tl.uint64)
         halves = [semantic.lshr(semantic.cast(each, tl.uint64), shift) for each in parameters]
         self._words = [semantic.cast(block, tl.uint64)]
         for low, high in zip(halves[::2], halves[1::2], strict=True):
             self._words.append(semantic.or_(low, semantic.shl(high, shift)))
-        # As constants, the item sizes let the linker drop the code for other sizes.
-        self._words[SIZES_WORD] = semantic.scalar_constant(int(sizes), tl.uint64)
+        # The constants let the linker drop the code for other types, or for other shapes.
+        for known in constants.split(","):
+            word, mask, bits = map(int, known.split(":"))
+            others = semantic.and_(
+                self._words[word], semantic.scalar_constant(~mask % 2**64, tl.uint64)
+            )
+            self._words[word] = semantic.or_(others, semantic.scalar_constant(bits, tl.uint64))
         self._semantic = semantic
 
     def call(self, operation: str, suffix: str, result: Any, *arguments: Any) -> Any:

@@ -35,9 +35,14 @@
 #define KEYLINK_QUERY_PAIR(T) unsigned long long low, T high
 #define KEYLINK_QUERY_ROW(T) const T* row, unsigned bytes
 
+/* Code that is emitted for one table has that table's name in place of "keylink". */
+#ifndef KEYLINK_SYMBOL
+#define KEYLINK_SYMBOL(name) keylink_##name
+#endif
+
 /* Declares one function. The view is its first parameter. */
 #define KEYLINK_FUNCTION(result, name, ...) \
-  KEYLINK_EXTERN result keylink_##name(const keylink_view* view, __VA_ARGS__);
+  KEYLINK_EXTERN result KEYLINK_SYMBOL(name)(const keylink_view* view, __VA_ARGS__);
 
 /* key_at traps if the table has no such position, stores no keys, or the type cannot hold the key. */
 #define KEYLINK_KEY_AT_SCALAR(name, T) KEYLINK_FUNCTION(T, name, long long position)

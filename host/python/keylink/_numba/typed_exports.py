@@ -49,8 +49,19 @@ def typed_module(table: TableType, export: Export) -> TypedModule | None:
         return None
     if key.nbytes not in _INTEGERS or (value and value.nbytes not in _INTEGERS):
         return None
-    held = _integer(key.nbytes, key.kind == "i")
-    view = f"FrozenMapView<{held}, {_integer(value.nbytes)}>" if value else f"IndexView<{held}>"
+    arguments = [
+        _integer(key.nbytes, key.kind == "i"),
+        *([_integer(value.nbytes)] if value else []),
+    ]
+    template = "FrozenMapView" if value else "IndexView"
+    if table.shape_name:
+        template = "SpecializedMapView" if value else "SpecializedIndexView"
+        known = (
+            f"keylink::device::KnownBits<{word}, {mask}ULL, {bits}ULL>"
+            for word, mask, bits in table.constants
+        )
+        arguments.append(f"keylink::device::Shape<{', '.join(known)}>")
+    view = f"{template}<{', '.join(arguments)}>"
     query = _integer(int(export.width) // 8, export.suffix[0] == "i")
-    suffix = f"{export.suffix}_in_{key}_{value.nbytes if value else 0}"
+    suffix = f"{export.suffix}_in_{key}_{value.nbytes if value else 0}{table.shape_name}"
     return TypedModule(table.kind, view, query, suffix)
