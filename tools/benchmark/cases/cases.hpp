@@ -8,7 +8,9 @@
 
 #include "harness/gpu.hpp"
 #include "harness/report.hpp"
+#include "key_sets/clustered_keys.hpp"
 #include "key_sets/keys.hpp"
+#include "workloads/hamiltonians.hpp"
 
 namespace bench {
 
@@ -25,6 +27,15 @@ struct Basis {
   std::string name;
   std::function<Buffer<u64>()> generate;
   Goals goals;
+};
+
+/// A basis with its Hamiltonian, and the goals for a product with a tuned, specialised index.
+struct Model {
+  Basis basis;
+  Hamiltonian hamiltonian;
+  u64 most_rows;
+  int lin_bits;  ///< the low half of Lin tables, or 0 for a thinned basis, which they cannot index
+  Goal to_prefix, to_lin;
 };
 
 // ---- Shuffled keys. A wide key has more than 8 bytes. ----
@@ -51,6 +62,8 @@ void product_case(Result& result, const Goal& to_prefix, const Goal& to_cuco);
 template <class Key>
 void sector_chunks_case(Result& result, Sector sector, const Goals& goals);
 void sorted_chunks_case(Result& result, u64 count, const Goals& goals);
+void model_case(Result& result, const Model& model);
+void skewed_case(Result& result, Skew skew, const Goals& goals);
 void cpu_case(Result& result, Sector sector, const Goal& speedup);
 
 // ---- Mutable tables, the multimap and the counter ----

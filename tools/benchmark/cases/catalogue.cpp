@@ -91,6 +91,61 @@ std::vector<Basis> bases() {
   };
 }
 
+void add_clustered(std::vector<Case>& cases) {
+  const Goals quick = with_goal(&Goals::build_rate, at_least(1.5));
+  const Goals thin = with_goal(&Goals::hit_to_prefix, at_least({}, 1.2),
+                               with_goal(&Goals::bytes_per_key, at_most({}, 12.5), quick));
+  const Goal ahead = at_least({}, 1.1);
+  const Hamiltonian ring{Hamiltonian::spin_ring, 32};
+  const Hamiltonian sphere{Hamiltonian::two_body, 40};
+  constexpr u64 kAllRows = kBillion;
+  constexpr u64 kSomeRows = u64{1} << 23;
+  const Model models[] = {
+      {{"spin32", [] { return sector_states(spin(32)); }, quick},
+       ring,
+       kAllRows,
+       16,
+       at_least(2.1),
+       at_least(0.8, 1)},
+      {{"hubbard16", [] { return hubbard_states(16); }, quick},
+       {Hamiltonian::hubbard_ring, 16},
+       kAllRows,
+       16,
+       at_least(1.7),
+       at_least(0.7, 1)},
+      {{"hall14", [] { return sector_states(hall(14)); }, quick},
+       sphere,
+       kSomeRows,
+       20,
+       at_least(2.1),
+       at_least(1.4)},
+      {{"spin32of4", [] { return thinned(spin(32), 0.25); }, thin}, ring, kAllRows, 0, ahead, {}},
+      {{"spin32of50", [] { return thinned(spin(32), 0.02); }, thin}, ring, kAllRows, 0, ahead, {}},
+      {{"selected", selected_states, thin}, ring, kAllRows, 0, ahead, {}},
+      {{"hall14of4", [] { return thinned(hall(14), 0.25); }, thin},
+       sphere,
+       kSomeRows,
+       0,
+       ahead,
+       {}},
+      {{"chem52", chemistry_states, thin}, {Hamiltonian::one_body, 26}, kSomeRows, 0, ahead, {}}};
+  for (const Model& model : models) {
+    cases.push_back({"matvec-" + model.basis.name, [=](Result& out) { model_case(out, model); }});
+  }
+
+  const Goals goals =
+      with_goal(&Goals::build_rate, at_least(1.5), near_floor(at_least({}, 0.5), at_most({}, 10)));
+  const std::pair<const char*, Skew> skews[] = {{"outlier", Skew::outlier},
+                                                {"log", Skew::log_uniform},
+                                                {"bursts", Skew::bursts},
+                                                {"edges", Skew::edges},
+                                                {"morton", Skew::morton}};
+  for (const auto& [name, skew] : skews) {
+    cases.push_back({std::string("skewed-") + name,
+                     [goals, kind = skew](Result& out) { skewed_case(out, kind, goals); }});
+  }
+}
+
 template <class Key>
 Case sector_chunks(const std::string& name, Sector sector, double bytes) {
   return {"chunks-" + name,
@@ -133,6 +188,7 @@ std::vector<Case> all_cases() {
   cases.push_back({"product-spin32",
                    [](Result& result) { product_case(result, at_least(1.4, 1.7), at_least(6)); }});
   cases.push_back({"spin16", [](Result& out) { small_basis_case(out, spin(16), quick_build()); }});
+  add_clustered(cases);
   add_sorted<u32>(cases, 4);
   add_sorted<u64>(cases, 12);
   cases.push_back(sector_chunks<u64>("spin35", spin(35), kMegabyte));

@@ -5,18 +5,9 @@
 #include <cub/device/device_select.cuh>
 
 #include "harness/for_each.cuh"
+#include "key_sets/algorithms.cuh"
 
 namespace bench {
-namespace {
-
-/// Runs a CUB algorithm, which must first be asked how much scratch it needs.
-template <class Algorithm>
-void with_scratch(const Algorithm& run) {
-  std::size_t bytes = 0;
-  check(run(nullptr, bytes));
-  const Buffer<char> scratch(bytes);
-  check(run(scratch.data(), bytes));
-}
 
 template <class Key>
 Buffer<Key> sort(Buffer<Key> keys) {
@@ -27,8 +18,6 @@ Buffer<Key> sort(Buffer<Key> keys) {
   });
   return std::move(both.Current() == keys.data() ? keys : other);
 }
-
-}  // namespace
 
 template <class Key>
 Buffer<Key> shuffled_keys(u64 count, u64 first) {
@@ -85,6 +74,7 @@ Buffer<u64> representatives(Symmetry symmetry, u64 count) {
   return states;
 }
 
+template Buffer<u64> sort(Buffer<u64>);
 template Buffer<u32> shuffled_keys(u64, u64);
 template Buffer<u64> shuffled_keys(u64, u64);
 template Buffer<u128> shuffled_keys(u64, u64);

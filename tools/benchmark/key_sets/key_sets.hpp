@@ -6,6 +6,9 @@
 
 namespace bench {
 
+template <class Key>
+Buffer<Key> sort(Buffer<Key> keys);
+
 /// The shuffled keys at positions [first, first + count).
 template <class Key>
 Buffer<Key> shuffled_keys(u64 count, u64 first = 0);
