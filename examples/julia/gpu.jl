@@ -4,7 +4,7 @@ using CUDA
 function product!(y, row::F, x, arguments::Vararg{Any,N}) where {F,N}
     i = (Int(blockIdx().x) - 1) * blockDim().x + threadIdx().x
     if i <= length(y)
-        y[i] = row(x, i, arguments...)
+        @inbounds y[i] = row(x, i, arguments...)
     end
     return
 end

@@ -8,14 +8,16 @@ function next_state(state)
     return carried | (state ⊻ carried) >> (trailing_zeros(state) + 2)
 end
 
-"The states in ascending order, in chunks, so that they never all exist at once."
-function basis_chunks(sites)
+"""
+The states in ascending order, in chunks, so that they never all exist at once. They are `UInt32`
+if that is enough, since a GPU takes two instructions for each operation on 64 bits.
+"""
+function basis_chunks(sites, ::Type{State}=sites <= 32 ? UInt32 : UInt64) where {State}
     2 < sites < 64 || throw(ArgumentError("the ring has $sites sites, but needs 3 to 63"))
-    first_state = UInt64(1) << (sites ÷ 2) - 1
-    return Channel{Vector{UInt64}}() do chunks
-        state = first_state
+    return Channel{Vector{State}}() do chunks
+        state = UInt64(1) << (sites ÷ 2) - 1
         while state >> sites == 0
-            chunk = UInt64[]
+            chunk = State[]
             while state >> sites == 0 && length(chunk) < 2^22
                 push!(chunk, state)
                 state = next_state(state)
@@ -25,22 +27,24 @@ function basis_chunks(sites)
     end
 end
 
-# In the next two functions, `& 63` spares each shift Julia's test for a count of 64 or more.
+"A word with only this bit set, from 0. The mask spares Julia's test for too long a shift."
+@inline bit(::Type{State}, site) where {State} = one(State) << (site & (8 * sizeof(State) - 1))
 
-"The state with each site's spin moved down to the site before it."
-@inline rotate(state, sites) = state >> 1 | (state & 1) << ((sites - 1) & 63)
+"The state with each spin moved to the site before it."
+@inline rotate(state::State, sites) where {State} =
+    state >> 1 | (state & 0x1) * bit(State, sites - 1)
 
 """
 Folds `f(total, neighbour)` over the states that exchanging two unlike adjacent spins gives.
 Visiting only those bonds, rather than testing each site, keeps all of a warp's threads busy.
 """
-@inline function fold_exchanges(f::F, total, state, sites) where {F}
-    unlike = state ⊻ rotate(state, sites)  # bit b: sites b and b + 1, counted from 0
+@inline function fold_exchanges(f::F, total, state::State, sites) where {F,State}
+    unlike = state ⊻ rotate(state, sites)  # bit b is set if sites b and b + 1 differ
     while unlike != 0
-        site = 63 - leading_zeros(unlike)
-        bit = UInt64(1) << (site & 63)
-        unlike ⊻= bit
-        total = @inline f(total, state ⊻ bit ⊻ (site == sites - 1 ? UInt64(1) : bit << 1))
+        site = bit(State, ~leading_zeros(unlike))
+        next = site == bit(State, sites - 1) ? one(State) : site << 1
+        unlike ⊻= site
+        total = @inline f(total, state ⊻ site ⊻ next)
     end
     return total
 end
@@ -48,13 +52,14 @@ end
 "H's diagonal element: 1/4 for each bond of like spins, and -1/4 for each of the others."
 @inline diagonal(state, sites) = (sites - 2 * count_ones(state ⊻ rotate(state, sites))) / 4
 
+# An exchange never leaves the basis, so nothing here needs its check. One path that throws would
+# cost a GPU two more instructions for every load in the kernel.
 @inline function ring_row(x, i, index, sites)
-    state = key_at(index, i)
-    # An exchange never leaves the basis, so neither the lookup nor `x` needs its check.
+    state = @inbounds key_at(index, i)
     exchanged = fold_exchanges(zero(eltype(x)), state, sites) do total, neighbour
         total + @inbounds x[index[neighbour]]
     end
-    return diagonal(state, sites) * x[i] + exchanged / 2
+    return diagonal(state, sites) * @inbounds(x[i]) + exchanged / 2
 end
 
 "The least rotation of a state, the steps that lead to it, and the state's period."

@@ -2,6 +2,9 @@
 Lookup tables that GPU kernels can index. Build an [`Index`](@ref) or a [`FrozenMap`](@ref), pass it
 to a kernel, and write `table[key]` there. Kernels also write to a [`HashSet`](@ref), a
 [`HashMap`](@ref) or a [`DistinctCounter`](@ref), and join with a [`MultiMap`](@ref).
+
+In a kernel, mark the helpers that take a table `@inline`. One that is not inlined gets the table
+through local memory, which makes it several times slower.
 """
 module KeyLink
 

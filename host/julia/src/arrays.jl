@@ -7,10 +7,15 @@ function check_axes(items)
         "from 1; pass a view such as `view(array, begin:end)`"))
 end
 
-"An array of `T` on the device of `items`, with `f` of each item."
-function map_to(f, ::Type{T}, items::AbstractArray) where {T}
-    mapped = new_array(place(items), T, size(check_axes(items)))
-    return with_stream(_ -> mapped .= f.(items), place(items))
+"An array of `T` on the device of `items`, with `f(item, constants...)` for each item."
+function map_to(f, ::Type{T}, items::AbstractArray, constants...) where {T}
+    here = place(items)
+    mapped = new_array(here, T, size(check_axes(items)))
+    return with_stream(here) do _
+        # In arrays, because before Julia 1.12 a kernel's arguments cannot have 128-bit integers.
+        boxed = map(x -> copyto!(new_array(here, typeof(x), ()), fill(x)), constants)
+        mapped .= f.(items, boxed...)
+    end
 end
 
 "The items of an array as a vector with a stride, copied only if they have none."
@@ -41,7 +46,7 @@ function without_missing(items::AbstractArray, noun, mask=nothing)
         findfirst(isnothing(mask) ? absent : absent .& copyto!(similar(absent), mask))
     end
     isnothing(position) || throw(ArgumentError("the $noun at position $position is missing"))
-    return isbitstype(T) ? map_to(Base.Fix2(coalesce, zeroed(T)), T, items) : items
+    return isbitstype(T) ? map_to(coalesce, T, items, zeroed(T)) : items
 end
 
 "Turns the library's positions into Julia's."

@@ -82,8 +82,10 @@ function lookup(index::Index{K,<:Owner}, query) where {K}
 end
 
 function lookup(map::FrozenMap{K,V,<:Owner}, query) where {K,V}
-    found = map.storage.info.assume_present || contains_key(map, query)
-    return found, value_or(map, query, zeroed(V))
+    # Only a value of zeros needs a second lookup to tell it from a miss.
+    value = value_or(map, query, zeroed(V))
+    found = value !== zeroed(V) || map.storage.info.assume_present || contains_key(map, query)
+    return found, value
 end
 
 value_or(map::FrozenMap{K,V,<:Owner}, query, default) where {K,V} =

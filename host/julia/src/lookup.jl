@@ -58,7 +58,6 @@ The position of `key`, or 0 for a miss. For an array, an array of positions on t
 The key at a position in the array that the table was built from. A hashed table needs `keep_keys`.
 """
 @inline function key_at(table::Frozen, position::Integer)
-    # `@inbounds` leaves this check in: without it, the device code's own would kill the context.
-    1 <= position <= length(table) || throw_outside(table, position)
+    @boundscheck 1 <= position <= length(table) || throw_outside(table, position)
     return stored_key(table, position % Int)
 end

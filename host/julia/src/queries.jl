@@ -36,7 +36,7 @@ function strided_queries(table::HostTable{K}, queries::AbstractArray{Q}) where {
     is_convertible(K, Q) || refuse_query(K, item_type(queries))
     absent = absent_key(table)
     isnothing(absent) && return strided_keys(table, queries)
-    return strided(map_to(Base.Fix2(query_or, absent), typeof(absent), queries))
+    return strided(map_to(query_or, typeof(absent), queries, absent))
 end
 
 @inline function query_or(query, absent::T) where {T}

@@ -51,7 +51,8 @@ end
     @test may_throw(KeyLink.KeysNotKept, key_at, hashed, 1)
     @test may_throw(KeyLink.KeysNotKept, iterate, hashed, 1)
     @test !may_throw(KeyLink.KeysNotKept, key_at, KeyLink.for_kernel(Index(1:3)), 1)
-    @test may_throw(KeyLink.NotInTable, (index, i) -> @inbounds(key_at(index, i)), hashed, 1)
+    @test may_throw(KeyLink.NotInTable, iterate, hashed, 0)
+    @test may_throw(KeyLink.KeysNotKept, (index, i) -> @inbounds(key_at(index, i)), hashed, 1)
     @test may_throw(KeyLink.NoSuchThread, empty!, map, 1, 1)
     @test may_throw(KeyLink.Misaligned, KeyLink.placed_at, map, Ptr{UInt8}(0))
 end

@@ -7,8 +7,6 @@ const EXAMPLES = joinpath(@__DIR__, "..", "..", "..", "examples", "julia")
 include(joinpath(EXAMPLES, "heisenberg.jl"))
 include(joinpath(EXAMPLES, "gpu.jl"))
 
-const SITES = parse(Int, get(ARGS, 1, "32"))
-
 "The median time of seven calls, after one that compiles."
 function seconds(f)
     f()
@@ -38,18 +36,20 @@ plain_find(index, key) = find(index, key)
 plain_add!(map, key) = add!(map, key, 1).value
 @noinline called_add!(map, key) = add!(map, key, 1).value
 
-function report_ring(index)
+function report_ring(name, index, sites)
     x = CUDA.ones(Float64, length(index))
-    time = seconds(() -> CUDA.unsafe_free!(product(ring_row, x, index, SITES)))
-    @printf("%-44s %7.1f ms\n", "ring of $SITES sites: one product", 1e3 * time)
+    time = seconds(() -> CUDA.unsafe_free!(product(ring_row, x, index, sites)))
+    @printf("%-44s %7.1f ms\n", "ring of $sites sites: $name", 1e3 * time)
     CUDA.unsafe_free!(x)
 end
 
 function report_lookups(index, count)
-    queries = key_at.(index, mod1.(CuArray(1:count) .* 2654435761, length(index)))
-    positions = similar(queries, Int)
-    report(() -> find!(positions, index, queries), "find!", count)
-    report(() -> positions .= find.(index, queries), "broadcast of find", count)
+    states = key_at.(index, mod1.(CuArray(1:count) .* 2654435761, length(index)))
+    queries, positions = UInt64.(states), similar(states, Int)
+    for keys in (states, queries)
+        report(() -> find!(positions, index, keys), "find!, $(eltype(keys))", count)
+        report(() -> positions .= find.(index, keys), "broadcast of find, $(eltype(keys))", count)
+    end
     report_kernel("find in an @inline helper", inlined_find, index, queries, positions)
     report_kernel("find in a plain helper", plain_find, index, queries, positions)
     report_kernel("find in a @noinline helper", called_find, index, queries, positions)
@@ -61,7 +61,17 @@ function report_lookups(index, count)
     report_kernel("add! in a @noinline helper", called_add!, map, keys, positions)
 end
 
-println("Julia $VERSION, CUDA.jl $(pkgversion(CUDA)), $(CUDA.name(device()))")
-index = Index(basis_chunks(SITES); device=CuArray)
-report_ring(index)
-report_lookups(index, 2^27)
+build_indexes(sites) =
+    map(tune -> Index(basis_chunks(sites); device=CuArray, tune), (:random, :products))
+
+function report_all(sites, (index, tuned); count=2^27)
+    println("Julia $VERSION, CUDA.jl $(pkgversion(CUDA)), $(CUDA.name(device()))")
+    report_ring("one product", index, sites)
+    report_ring("with tune=:products", tuned, sites)
+    report_lookups(index, count)
+end
+
+if abspath(PROGRAM_FILE) == @__FILE__
+    sites = parse(Int, get(ARGS, 1, "32"))
+    report_all(sites, build_indexes(sites))
+end

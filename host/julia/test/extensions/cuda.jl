@@ -167,7 +167,8 @@ tally!(map, key) = add!(map, key, 1).value
         @test throws_in_kernel(() -> launch(getindex, Int, sorted, [11]))
         @test throws_in_kernel(() -> launch(key_at, Int, hashed, [1]))
         @test throws_in_kernel(() -> key_at.(hashed, CuArray([1])))
-        @test throws_in_kernel(() -> launch(unchecked_key_at, Int, sorted, [0]))
+        @test throws_in_kernel(() -> launch(unchecked_key_at, Int, hashed, [1]))
+        @test throws_in_kernel(() -> key_at.(sorted, CuArray([0])))
         @test throws_in_kernel(() -> launch((index, _) -> first(index).first, Int, hashed, [1]))
         @test throws_in_kernel(() -> launch(empty_share!, Int, set, [5]))
         @test throws_in_kernel(() -> launch(place_at, Int, set, [UInt(pointer(memory)) + 8]))
@@ -178,10 +179,10 @@ tally!(map, key) = add!(map, key, 1).value
     end
 
     @testset "a helper around one call is inlined" begin
-        map = HashMap{UInt64,Int}(capacity=10, device=CuArray)
+        counts = HashMap{UInt64,Int}(capacity=10, device=CuArray)
         output, keys = CUDA.zeros(Int, 3), CuArray(UInt64[7, 7, 7])
         ptx = sprint() do io
-            CUDA.@device_code_ptx io=io @cuda threads=3 each!(output, tally!, map, keys)
+            CUDA.@device_code_ptx io=io @cuda threads=3 each!(output, tally!, counts, keys)
         end
         @test !occursin(r"\.func .*julia_tally", ptx) && occursin("atom.cas", ptx)
         @test sort(Array(output)) == 1:3
