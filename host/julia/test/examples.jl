@@ -22,6 +22,16 @@ end
     @test energy ≈ -7.1422963606 atol = 1e-10
 end
 
+@testset "the bonds of $sites sites in a $State" for (sites, State) in (
+    (31, UInt32), (32, UInt32), (33, UInt64), (63, UInt64)
+)
+    bonds = [State(1) << site | State(1) << mod(site + 1, sites) for site in 0:(sites - 1)]
+    for state in rand(Xoshiro(7), State, 20) .>> (8 * sizeof(State) - sites)
+        expected = [state ⊻ bond for bond in bonds if count_ones(state & bond) == 1]
+        @test sort(fold_exchanges(push!, State[], state, sites)) == sort(expected)
+    end
+end
+
 @testset "its momentum sector" begin
     index = Index(momentum_chunks(16, 1))
     @test length(index) == 800

@@ -42,28 +42,34 @@ function throws_in_kernel(f)
 end
 
 function spin(cycles)
-    start = clock(UInt64)
-    while clock(UInt64) - start < cycles
+    before = clock(UInt64)
+    while cycles > 0
+        now = clock(UInt64)
+        cycles -= min(now - before, 10^5) % Int  # after preemption, another SM's clock is read
+        before = now
     end
     return
 end
 
 "Whether another thread can collect garbage while `f` waits for a kernel that takes seconds."
 function lets_others_collect(f)
-    waiting_on, in_time = Channel{CuStream}(1), Ref(false)
+    launched, returned, in_time = Base.Event(), Threads.Atomic{Bool}(false), Ref(false)
+    @cuda spin(1)  # so that nothing is compiled during the wait
+    f()
+    GC.gc()
     Threads.@threads :static for thread in 1:2
         if thread == 1
-            @cuda spin(1)  # so that nothing is compiled during the wait
-            f()
             @cuda spin(6 * 10^9)
-            put!(waiting_on, stream())
+            notify(launched)
             f()
+            returned[] = true
         else
-            busy = take!(waiting_on)
-            Libc.systemsleep(0.3)
+            wait(launched)
+            Libc.systemsleep(0.3)  # for `f` to start waiting
             GC.enable_finalizers(false)  # some of CUDA.jl's wait for the GPU themselves
             GC.gc(false)
-            in_time[] = !CORE.isdone(busy)
+            Libc.systemsleep(0.3)  # for `f` to return, if the collection had to wait for it
+            in_time[] = !returned[]
             GC.enable_finalizers(true)
         end
     end
