@@ -24,6 +24,10 @@ enum LayoutId : u32 {
   kMutable = 9,
   kMutableByUser = 10,  // under the user's hash and equality
   kSketch = 11,         // a distinct counter's registers
+  kSparseTrie = 12,     // from here on, format 2
+  kSparseTrie128 = 13,
+  kRadixTree = 14,
+  kRadixTree128 = 15,
 };
 
 enum Flag : u32 {
@@ -48,6 +52,11 @@ struct Common {
   u64 values;       // offset of the values by position, or 0
 
   KEYLINK_FN bool has(Flag flag) const { return (flags & flag) != 0; }
+  /// Whether `key_at` works: the keys are stored, or the layout is an ordered one.
+  KEYLINK_FN bool has_keys() const {
+    return keys != 0 || layout == kTrie || layout == kSorted || layout == kTrie128 ||
+           layout == kSorted128 || (layout >= kSparseTrie && layout <= kRadixTree128);
+  }
 };
 
 /// Reads the view as `Common`, or as a layout's struct, which continues `Common` from word 6.

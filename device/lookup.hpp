@@ -4,8 +4,10 @@
 
 #include "hashed.hpp"
 #include "integer.hpp"
+#include "radix_tree.hpp"
 #include "rows.hpp"
 #include "sorted.hpp"
+#include "sparse_trie.hpp"
 #include "trie.hpp"
 
 namespace keylink::device {
@@ -41,6 +43,10 @@ KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool sig
   } else if (layout == kHashed32) {
     if ((key + (u64{signed_keys} << 31)) >> 32 != 0) return miss();
     hash = hash32(u32(key), table.seed);
+  } else if (layout == kSparseTrie) {
+    return read_view<SparseTrie>(here).find<Constant>(key);
+  } else if (layout == kRadixTree) {
+    return read_view<RadixTree>(here).find(key);
   } else {
     return unreadable();
   }
@@ -55,6 +61,8 @@ KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signe
   const keylink_view here = Constant ? view : keep_here(view);
   if (table.layout == kTrie128) return read_view<Trie>(here).find<false, Constant>(query.bits);
   if (table.layout == kSorted128) return read_view<Sorted>(here).find(query.bits);
+  if (table.layout == kSparseTrie128) return read_view<SparseTrie>(here).find<Constant>(query.bits);
+  if (table.layout == kRadixTree128) return read_view<RadixTree>(here).find(query.bits);
   if (table.has(kRowKeys)) return unreadable();
   const u128 row = query.bits;
   return lookup_row(here, &row, sizeof row);
@@ -92,7 +100,19 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
   if (table.layout == kSorted) {
     return Integer::from_word(read_view<Sorted>(view).key_at<u64>(position), is_signed);
   }
+  if (table.layout == kSparseTrie) {
+    return Integer::from_word(read_view<SparseTrie>(view).key_at<u64>(position), is_signed);
+  }
+  if (table.layout == kRadixTree) {
+    return Integer::from_word(read_view<RadixTree>(view).key_at<u64>(position), is_signed);
+  }
   if constexpr (sizeof(Word) == 16) {
+    if (table.layout == kSparseTrie128) {
+      return Integer::from_word(read_view<SparseTrie>(view).key_at<u128>(position), is_signed);
+    }
+    if (table.layout == kRadixTree128) {
+      return Integer::from_word(read_view<RadixTree>(view).key_at<u128>(position), is_signed);
+    }
     if (table.layout == kTrie128) {
       return Integer::from_word(read_view<Trie>(view).key_at<u128, false, Constant>(position),
                                 is_signed);

@@ -15,6 +15,12 @@ struct AnyShape {
   KEYLINK_FN static const keylink_view& assume(const keylink_view& view) { return view; }
 };
 
+/// For code that is compiled in advance and inlined later, into a caller that writes a shape into
+/// the view as constants. It gives right answers on any view, but is quick only on such a one.
+struct CallersShape : AnyShape {
+  static constexpr bool kConstant = true;
+};
+
 /// The bits of a view's word that are set in `Mask` equal those of `Bits`.
 template <u32 Word, u64 Mask, u64 Bits>
 struct KnownBits {

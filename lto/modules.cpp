@@ -48,6 +48,10 @@ Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, in
   return nvrtc.compile(source, form, arch);
 }
 
+bool has_bitcode(const std::string& name) {
+  return embedded_files().count("bitcode/" + name + ".bc") != 0;
+}
+
 std::string module_bitcode(const std::string& name) {
   return std::string(embedded_files().at("bitcode/" + name + ".bc"));
 }

@@ -23,6 +23,8 @@ void check_arch(int arch);
 /// `preamble` comes before the module's source.
 Output compile_module(const Nvrtc& nvrtc, const std::string& name, Form form, int arch,
                       const std::string& preamble = "");
+/// Every module has bitcode, and so has "shaped_" with the name of an index's or a map's.
+bool has_bitcode(const std::string& name);
 std::string module_bitcode(const std::string& name);
 
 }  // namespace keylink::lto

@@ -4,7 +4,6 @@
 
 #include <keylink/device/counter.hpp>
 
-#include "immutable/bulk.hpp"
 #include "io/saved.hpp"
 #include "layouts/trie/trie_levels.hpp"
 
@@ -28,8 +27,9 @@ keylink_info describe(const keylink_table& table) {
     return info;
   }
   info.layout = layout_of(common);
+  info.encoding = encoding_of(common);
   (is_mutable(header) ? info.capacity : info.count) = i64(common.count);
-  info.has_keys = u8(has_keys(common));
+  info.has_keys = u8(common.has_keys());
   info.assume_present = u8(common.has(device::kAssumePresent));
   info.user_hashed =
       u8(common.layout == device::kHashedByUser || common.layout == device::kMutableByUser);

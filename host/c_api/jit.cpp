@@ -55,17 +55,15 @@ lto::Program emit(const char* module, std::int32_t format, const keylink_emit_op
             "", ""};
   }
   const std::string name = required_text(module, "module");
+  if (format == KEYLINK_FORMAT_BITCODE && lto::has_bitcode(name) && !special)
+    return {lto::module_bitcode(name), "", ""};
   lto::check_module(name);
-  if (format == KEYLINK_FORMAT_BITCODE && special) {
-    fail(KEYLINK_INVALID_ARGUMENT,
-         "bitcode is compiled in advance and serves every table; code for one table comes as "
-         "LTO-IR, PTX or source");
-  }
-  if (format == KEYLINK_FORMAT_BITCODE) return {lto::module_bitcode(name), "", ""};
+  if (special) special->check_module(name);
+  if (format == KEYLINK_FORMAT_BITCODE) return {lto::module_bitcode("shaped_" + name), "", ""};
   const lto::Form form = form_of(format, "format", "LTO-IR, PTX, bitcode, header or source");
   const int arch = options.arch != 0 ? options.arch : lto::kDefaultArch;
   lto::check_arch(arch);
-  const std::string preamble = special ? special->module_preamble(name) : "";
+  const std::string preamble = special ? special->module_preamble() : "";
   auto [bytes, log] =
       lto::compile_module(lto::Nvrtc(text_or(options.nvrtc_path)), name, form, arch, preamble);
   return {std::move(bytes), std::move(log), ""};

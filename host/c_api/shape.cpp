@@ -52,6 +52,14 @@ keylink_view sorted_mask(const device::Common& common) {
   return as_view(mask);
 }
 
+keylink_view radix_mask(const device::Common& common) {
+  device::Radix mask{};
+  mask.common = common;
+  mask.flip = mask.least = {kAll64, kAll64};
+  mask.root_shift = kAll32;
+  return as_view(mask);
+}
+
 keylink_view hashed_mask(const device::Common& common) {
   device::Hashed mask{};
   mask.common = common;
@@ -78,23 +86,40 @@ bool is_identifier(const std::string& name) {
          name.find_first_not_of(letters + digits) == std::string::npos;
 }
 
+std::string symbol_macro(const std::string& prefix) {
+  return "#define KEYLINK_SYMBOL(keylink_function) " + prefix + "_##keylink_function\n";
+}
+
 }  // namespace
 
 keylink_view constant_bits(const keylink_table& table, std::int32_t level) {
-  if (level != KEYLINK_KNOWN_TYPES && level != KEYLINK_KNOWN_SHAPE) {
+  if (level < KEYLINK_KNOWN_TYPES || level > KEYLINK_KNOWN_SHAPE) {
     fail(KEYLINK_INVALID_ARGUMENT, "the level is ", level,
-         "; it must be KEYLINK_KNOWN_TYPES or KEYLINK_KNOWN_SHAPE");
+         "; it must be KEYLINK_KNOWN_TYPES, KEYLINK_KNOWN_LAYOUT or KEYLINK_KNOWN_SHAPE");
   }
+  const std::int32_t encoding = encoding_of(table.header.common());
   device::Common common{};
   common.flags = device::kSignedKeys | device::kRowKeys;
   common.key_bytes = common.value_bytes = kAll32;
+  if (level >= KEYLINK_KNOWN_LAYOUT) {
+    common.layout = kAll32;
+    // A lookup tests this flag before the layout, and only a trie can have it.
+    if (encoding != KEYLINK_ENCODING_TRIE) common.flags |= device::kShallowTrie;
+  }
   if (is_mutable(table.header)) return mutable_mask(common);
-  if (level == KEYLINK_KNOWN_TYPES || !is_immutable(table.header)) return as_view(common);
+  if (level != KEYLINK_KNOWN_SHAPE || !is_immutable(table.header)) return as_view(common);
 
-  common.layout = common.flags = kAll32;
-  const std::int32_t layout = layout_of(table.header.common());
-  if (layout == KEYLINK_LAYOUT_TRIE) return trie_mask(common);
-  return layout == KEYLINK_LAYOUT_SORTED ? sorted_mask(common) : hashed_mask(common);
+  common.flags = kAll32;
+  switch (encoding) {
+    case KEYLINK_ENCODING_HASHED:
+      return hashed_mask(common);
+    case KEYLINK_ENCODING_TRIE:
+      return trie_mask(common);
+    case KEYLINK_ENCODING_SORTED:
+      return sorted_mask(common);
+    default:
+      return radix_mask(common);
+  }
 }
 
 Specialization::Specialization(const keylink_table& table, std::string name)
@@ -103,7 +128,7 @@ Specialization::Specialization(const keylink_table& table, std::string name)
     fail_on_kind(table, "an Index or a FrozenMap");
   }
   if (table.header.common().layout == device::kHashedByUser) fail_on_user_hash();
-  if (!is_identifier(name_) || name_ == "keylink") {
+  if (!is_identifier(name_) || name_ == "keylink" || name_ == "keylink_shaped") {
     fail(KEYLINK_INVALID_ARGUMENT, "the name for the table's code is \"", name_,
          "\"; it must be a C identifier other than keylink, such as Basis");
   }
@@ -126,16 +151,25 @@ std::string Specialization::view_type() const {
 }
 
 std::string Specialization::declarations() const {
-  return "#undef KEYLINK_SYMBOL\n" + symbol_macro() + "KEYLINK_QUERY_TYPES(KEYLINK_DECLARE, " +
-         kind() + ")\n";
+  const auto declare = [&](const std::string& prefix) {
+    return "#undef KEYLINK_SYMBOL\n" + symbol_macro(prefix) +
+           "KEYLINK_QUERY_TYPES(KEYLINK_DECLARE, " + kind() + ")\n";
+  };
+  // Only clang links bitcode, and NVRTC would warn of the unused function.
+  return declare(name_) + "#ifdef __clang__\n" + declare("keylink_shaped") +
+         "KEYLINK_INLINE keylink_view " + name_ + "_shape(keylink_view view) {\n" +
+         each_constant("  KEYLINK_KNOWN_BITS(view, ", ")\n", "") + "  return view;\n}\n#endif\n";
 }
 
-std::string Specialization::module_preamble(const std::string& module) const {
+void Specialization::check_module(const std::string& module) const {
   if (module.rfind(kind() + "_", 0) != 0) {
     fail(KEYLINK_TYPE_ERROR, "the module is ", module, ", but the table's kind is ",
          kind_name(std::int32_t(table_.header.kind)), ", whose modules begin with ", kind());
   }
-  return symbol_macro() + "#define KEYLINK_SHAPE " + shape_type() + "\n";
+}
+
+std::string Specialization::module_preamble() const {
+  return symbol_macro(name_) + "#define KEYLINK_SHAPE " + shape_type() + "\n";
 }
 
 std::string Specialization::kind() const {
@@ -143,21 +177,22 @@ std::string Specialization::kind() const {
 }
 
 std::string Specialization::shape_type() const {
+  return "keylink::device::Shape<" + each_constant("keylink::device::KnownBits<", ">", ", ") + ">";
+}
+
+std::string Specialization::each_constant(const char* before, const char* after,
+                                          const char* between) const {
   const keylink_view mask = constant_bits(table_, KEYLINK_KNOWN_SHAPE);
   std::ostringstream text;
   const char* separator = "";
-  text << "keylink::device::Shape<" << std::showbase;
+  text << std::showbase;
   for (u32 word = 0; word < std::size(mask.words); ++word) {
     if (mask.words[word] == 0) continue;
-    text << std::exchange(separator, ", ") << "keylink::device::KnownBits<" << std::dec << word
-         << std::hex << ", " << mask.words[word] << "ULL, "
-         << (table_.header.view.words[word] & mask.words[word]) << "ULL>";
+    text << std::exchange(separator, between) << before << std::dec << word << std::hex << ", "
+         << mask.words[word] << "ULL, " << (table_.header.view.words[word] & mask.words[word])
+         << "ULL" << after;
   }
-  return text.str() + ">";
-}
-
-std::string Specialization::symbol_macro() const {
-  return "#define KEYLINK_SYMBOL(keylink_function) " + name_ + "_##keylink_function\n";
+  return text.str();
 }
 
 }  // namespace keylink::host

@@ -20,13 +20,16 @@ class Specialization {
   std::string view_type() const;
   /// Follows <keylink/exports.h>, and declares the functions.
   std::string declarations() const;
-  /// Precedes a module's source. Throws unless the module is for the table's kind.
-  std::string module_preamble(const std::string& module) const;
+  /// Throws unless the module is for the table's kind.
+  void check_module(const std::string& module) const;
+  /// Precedes a module's source.
+  std::string module_preamble() const;
 
  private:
   std::string kind() const;
   std::string shape_type() const;
-  std::string symbol_macro() const;
+  /// Lists "word, mask, bits" for each word of the view that has constant bits.
+  std::string each_constant(const char* before, const char* after, const char* between) const;
 
   const keylink_table& table_;
   std::string name_;

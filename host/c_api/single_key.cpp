@@ -113,7 +113,7 @@ bool SingleLookup::key_at() const {
     return false;
   const auto common = table->view<device::Common>();
   const u64 position = read_item(*input).low;
-  if (position >= common.count || !has_keys(common)) return false;
+  if (position >= common.count || !common.has_keys()) return false;
   if (common.keys != 0) {
     device::read_stored_key(common, position, output->data, common.key_bytes);
   } else {

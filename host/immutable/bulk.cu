@@ -96,10 +96,6 @@ void check_positions(Context& context, const Items& positions, u64 count) {
 
 }  // namespace
 
-bool has_keys(const device::Common& table) {
-  return table.keys != 0 || layout_of(table) != KEYLINK_LAYOUT_HASHED;
-}
-
 void find(const keylink_table& table, const Items& queries, const Items& positions, i64 offset,
           void* stream) {
   if (table.header.kind != KEYLINK_INDEX) fail_on_kind(table, "an Index");
@@ -141,7 +137,7 @@ void get(const keylink_table& table, const Items& queries, const void* fallback,
 void key_at(const keylink_table& table, const Items& positions, const Items& keys, void* stream) {
   const auto common = table.view<device::Common>();
   if (!is_immutable(table.header)) fail_on_kind(table, "an immutable table");
-  if (!has_keys(common)) {
+  if (!common.has_keys()) {
     fail(KEYLINK_INVALID_ARGUMENT,
          "key_at needs the keys, which a hashed table has only if it was "
          "built with keep_keys");

@@ -15,6 +15,4 @@ void get(const keylink_table& table, const Items& queries, const void* fallback,
          const Items& values, void* stream);
 void key_at(const keylink_table& table, const Items& positions, const Items& keys, void* stream);
 
-bool has_keys(const device::Common& table);
-
 }  // namespace keylink::host

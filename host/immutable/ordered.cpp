@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "layouts/radix/radix_tree.hpp"
+#include "layouts/radix/sparse_trie.hpp"
 #include "layouts/sorted/sorted.hpp"
 #include "layouts/trie/reducer.hpp"
 #include "layouts/trie/trie.hpp"
@@ -28,6 +30,33 @@ std::optional<Diagram<Word>> reduce(Context& context, const OrderedKeys<Word>& k
   }
   piece = {};
   return std::move(reducer).finish(context);
+}
+
+/// Smaller tables are quick however they crowd, so they stay in the format that every release
+/// reads.
+constexpr u64 kLeastRadixKeys = 1024;
+
+/// Builds keys that get no trie. docs/layouts.md gives the reasons for these choices.
+template <class Word>
+keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys,
+                                 const OrderedInput<Word>& input) {
+  const u64 count = keys.count();
+  const Spills spills = count_spills(context, keys, input);
+  const bool clustered = spills.counted > spills.if_uniform + count / 20;
+  const bool products = context.options().tune == KEYLINK_TUNE_PRODUCTS;
+  if (context.options().format >= 2 && count >= kLeastRadixKeys && count <= kMostRadixItems &&
+      (clustered || products)) {
+    const u64 most_bytes = 2 * sizeof(Word) * count;
+    auto trie = plan_sparse_trie(context, keys, input, products ? sizeof(Word) * count : 0);
+    if (trie && trie->bytes > most_bytes) trie.reset();
+    if (clustered && !(trie && products)) {
+      const auto tree = plan_radix_tree(context, keys, input);
+      if (tree && tree->bytes <= (trie ? trie->bytes / 3 * 2 : most_bytes))
+        return build_radix_tree(context, keys, input, *tree);
+    }
+    if (trie) return build_sparse_trie(context, keys, input, *trie);
+  }
+  return build_sorted(context, keys, input, spills.counted);
 }
 
 template <class Word>
@@ -62,7 +91,7 @@ keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
            "under one entry of its root; use the sorted layout");
     }
   }
-  return build_sorted(context, keys, input);
+  return build_without_trie(context, keys, input);
 }
 
 template keylink_table finish_ordered(Context&, const OrderedKeys<u64>&, const Diagram<u64>*,

@@ -1,4 +1,5 @@
-// Builds ordered keys into the trie where it is the smaller, and otherwise into the sorted layout.
+// Builds ordered keys into the trie where it is the smaller, and otherwise into the encoding of the
+// sorted layout that suits them.
 #pragma once
 
 #include "layouts/trie/diagram.hpp"

@@ -47,7 +47,7 @@ void save(Context& context, const keylink_table& table,
 keylink_table load(Context& context, u64 bytes, const std::function<void(void*, u64)>& read) {
   char start[sizeof(Header)];
   read(start, std::min(bytes, u64{sizeof start}));
-  const Header header = read_header(start, bytes);
+  const Header header = read_header(start, bytes, context.options().format);
   check_not_truncated(bytes, saved_bytes(header));
   if (bytes > saved_bytes(header)) {
     fail(KEYLINK_BAD_TABLE, "the table is damaged: ", bytes - saved_bytes(header),
@@ -75,7 +75,7 @@ keylink_table borrow(Context& context, const void* block, u64 bytes) {
   }
   const auto start =
       context.read(static_cast<const char*>(block), std::min(bytes, u64{sizeof(Header)}));
-  keylink_table table{read_header(start.data(), bytes),
+  keylink_table table{read_header(start.data(), bytes, context.options().format),
                       context.device(),
                       static_cast<char*>(const_cast<void*>(block)),
                       {}};

@@ -6,8 +6,9 @@
 
 namespace keylink::host {
 
-/// Reads and checks the header at the start of `bytes`, of which there are `available`.
-Header read_header(const void* bytes, u64 available);
+/// Reads and checks the header at the start of `bytes`, of which there are `available`. `format` is
+/// the newest that the caller reads.
+Header read_header(const void* bytes, u64 available, std::int32_t format);
 
 /// Checks the arrays of a table whose header has passed.
 void check_arrays(Context& context, const keylink_table& table);

@@ -3,6 +3,7 @@
 
 #include "io/validate.hpp"
 #include "layouts/hashed/hashed_check.hpp"
+#include "layouts/radix/radix_check.hpp"
 #include "layouts/sorted/sorted_check.hpp"
 #include "layouts/trie/trie_check.hpp"
 #include "table/checks.hpp"
@@ -28,10 +29,16 @@ void check_registers(Context& context, const device::Counter& counter) {
 void check_arrays(Context& context, const keylink_table& table) {
   if (is_mutable(table.header)) return check_slots(context, table.view<device::Mutable>());
   if (!is_immutable(table.header)) return check_registers(context, table.view<device::Counter>());
-  const std::int32_t layout = layout_of(table.header.common());
-  if (layout == KEYLINK_LAYOUT_HASHED) check_hashed_arrays(context, table);
-  if (layout == KEYLINK_LAYOUT_SORTED) check_sorted_arrays(context, table);
-  if (layout == KEYLINK_LAYOUT_TRIE) check_trie_arrays(context, table);
+  switch (encoding_of(table.header.common())) {
+    case KEYLINK_ENCODING_HASHED:
+      return check_hashed_arrays(context, table);
+    case KEYLINK_ENCODING_TRIE:
+      return check_trie_arrays(context, table);
+    case KEYLINK_ENCODING_SORTED:
+      return check_sorted_arrays(context, table);
+    default:
+      return check_radix_arrays(context, table);
+  }
 }
 
 }  // namespace keylink::host

@@ -5,6 +5,7 @@
 #include "counter/counter.hpp"
 #include "io/validate.hpp"
 #include "layouts/hashed/hashed_check.hpp"
+#include "layouts/radix/radix_check.hpp"
 #include "layouts/sorted/sorted_check.hpp"
 #include "layouts/trie/trie_check.hpp"
 #include "layouts/trie/trie_levels.hpp"
@@ -38,7 +39,7 @@ void check_types(const Header& header) {
       !table.has(device::kShallowTrie) || is_shallow(device::read_view<device::Trie>(header.view)),
       "it is not the shallow trie that it claims to be");
   require(table.layout == device::kHashedByUser ||
-              table.layout == layout_for(header.key_type, layout_of(table)),
+              table.layout == layout_for(header.key_type, encoding_of(table)),
           "its layout does not suit its keys");
 }
 
@@ -92,7 +93,7 @@ void check_derived(const Header& header) {
 
 }  // namespace
 
-Header read_header(const void* bytes, u64 available) {
+Header read_header(const void* bytes, u64 available, std::int32_t format) {
   if (available == 0) fail(KEYLINK_BAD_TABLE, "this is not a KeyLink table: it is empty");
   if (std::memcmp(bytes, &kMagic, std::min(available, u64{sizeof kMagic})) != 0) {
     fail(KEYLINK_BAD_TABLE, "this is not a KeyLink table, or its first bytes are damaged");
@@ -104,14 +105,19 @@ Header read_header(const void* bytes, u64 available) {
   }
   std::memcpy(&header, bytes, sizeof header);
   const bool intact = header.checksum == checksum(&header, offsetof(Header, checksum));
-  if (header.version > kFormatVersion) {
+  if (header.version > KEYLINK_FORMAT) {
     fail(KEYLINK_BAD_TABLE, "the table is ", intact ? "" : "damaged, or ", "in the newer format ",
-         header.version, "; KeyLink " KEYLINK_VERSION " reads formats up to ", kFormatVersion);
+         header.version, "; KeyLink " KEYLINK_VERSION " reads formats up to ", KEYLINK_FORMAT);
   }
   require(intact, "its header's checksum does not match");
-  require(header.version != 0 && header.bytes >= sizeof header && header.bytes >> 62 == 0 &&
-              header.bytes % kArrayAlignment == 0,
+  require(header.version == format_version_of(header.common()) && header.bytes >= sizeof header &&
+              header.bytes >> 62 == 0 && header.bytes % kArrayAlignment == 0,
           "its version or its size is impossible");
+  if (header.version > u32(format)) {
+    fail(KEYLINK_BAD_TABLE, "the table is in format ", header.version,
+         ", but this program or KEYLINK_FORMAT asks for format ", format,
+         " at most; build the table again with format ", format);
+  }
   require(header.kind >= KEYLINK_INDEX && header.kind <= KEYLINK_DISTINCT_COUNTER,
           "its kind is unknown");
   if (!is_immutable(header)) {
@@ -121,10 +127,19 @@ Header read_header(const void* bytes, u64 available) {
   check_types(header);
   check_stored_arrays(header);
   if (header.kind == KEYLINK_MULTI_MAP) check_multimap(header);
-  const std::int32_t layout = layout_of(header.common());
-  if (layout == KEYLINK_LAYOUT_HASHED) check_hashed_header(header);
-  if (layout == KEYLINK_LAYOUT_SORTED) check_sorted_header(header);
-  if (layout == KEYLINK_LAYOUT_TRIE) check_trie_header(header);
+  switch (encoding_of(header.common())) {
+    case KEYLINK_ENCODING_HASHED:
+      check_hashed_header(header);
+      break;
+    case KEYLINK_ENCODING_TRIE:
+      check_trie_header(header);
+      break;
+    case KEYLINK_ENCODING_SORTED:
+      check_sorted_header(header);
+      break;
+    default:
+      check_radix_header(header);
+  }
   return header;
 }
 

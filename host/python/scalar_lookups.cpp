@@ -18,8 +18,5 @@ KEYLINK_EXPORTS(KEYLINK_DEFINE_ANY_WIDTH)
 
 /// Whether key_at works, so that Python can raise where it would trap.
 extern "C" int keylink_has_keys(const keylink_view* view) {
-  using namespace keylink::device;
-  const auto table = read_view<Common>(*view);
-  return table.keys != 0 || table.layout == kTrie || table.layout == kSorted ||
-         table.layout == kTrie128 || table.layout == kSorted128;
+  return keylink::device::read_view<keylink::device::Common>(*view).has_keys();
 }

@@ -1,7 +1,9 @@
 #include "runtime/context.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <string>
 #include <utility>
 
 #include "runtime/gpu.hpp"
@@ -20,6 +22,17 @@ thread_local struct {
   void* context;
 } interrupt{};
 
+std::int32_t newest_readable_format(std::int32_t asked) {
+  if (asked < 0) fail(KEYLINK_INVALID_ARGUMENT, "there is no format ", asked);
+  const char* variable = std::getenv("KEYLINK_FORMAT");
+  const std::string text = variable == nullptr ? "" : variable;
+  for (std::int32_t most = KEYLINK_FORMAT; most != 0; --most) {
+    if (text.empty() || text == std::to_string(most)) return std::clamp(asked, 1, most);
+  }
+  fail(KEYLINK_INVALID_ARGUMENT, "the environment variable KEYLINK_FORMAT is \"", text,
+       "\"; it must be a format from 1 to ", KEYLINK_FORMAT);
+}
+
 }  // namespace
 
 keylink_options read_options(const keylink_options* options) {
@@ -35,6 +48,7 @@ keylink_options read_options(const keylink_options* options) {
   if (result.tune != KEYLINK_TUNE_RANDOM && result.tune != KEYLINK_TUNE_PRODUCTS) {
     fail(KEYLINK_INVALID_ARGUMENT, "there is no tuning ", result.tune);
   }
+  result.format = newest_readable_format(result.format);
   if (result.strides[0] != 0) {
     if (result.layout != KEYLINK_LAYOUT_AUTO && result.layout != KEYLINK_LAYOUT_TRIE) {
       fail(KEYLINK_INVALID_ARGUMENT, "strides are for the trie, but another layout is forced");

@@ -21,7 +21,7 @@ template <class Word>
 constexpr u32 kWordBits = 8 * sizeof(Word);
 
 KEYLINK_FN u32 bit_width(u64 word) { return word == 0 ? 0 : 64 - device::leading_zeros(word); }
-inline u32 bit_width(u128 word) {
+KEYLINK_FN u32 bit_width(u128 word) {
   return word.high != 0 ? 64 + bit_width(word.high) : bit_width(word.low);
 }
 

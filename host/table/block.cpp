@@ -8,6 +8,35 @@
 #include "runtime/status.hpp"
 
 namespace keylink::host {
+namespace {
+
+struct EncodingRow {
+  std::int32_t encoding;
+  std::int32_t layout;
+  u32 format_version;
+  device::LayoutId narrow, wide;  // for keys of 64 and of 128 bits
+};
+
+/// In the order of the encodings' numbers.
+constexpr EncodingRow kEncodings[] = {
+    {KEYLINK_ENCODING_HASHED, KEYLINK_LAYOUT_HASHED, 1, device::kHashed64, device::kHashedRows},
+    {KEYLINK_ENCODING_TRIE, KEYLINK_LAYOUT_TRIE, 1, device::kTrie, device::kTrie128},
+    {KEYLINK_ENCODING_SORTED, KEYLINK_LAYOUT_SORTED, 1, device::kSorted, device::kSorted128},
+    {KEYLINK_ENCODING_SPARSE_TRIE, KEYLINK_LAYOUT_SORTED, 2, device::kSparseTrie,
+     device::kSparseTrie128},
+    {KEYLINK_ENCODING_RADIX_TREE, KEYLINK_LAYOUT_SORTED, 2, device::kRadixTree,
+     device::kRadixTree128},
+};
+
+/// Every layout number that is not listed is of a hashed table.
+const EncodingRow& row_of(const device::Common& table) {
+  for (const EncodingRow& row : kEncodings) {
+    if (table.layout == row.narrow || table.layout == row.wide) return row;
+  }
+  return kEncodings[0];
+}
+
+}  // namespace
 
 u64 checksum(const void* words, u64 bytes, u64 first_word) {
   const u64 count = bytes / 8;
@@ -23,7 +52,7 @@ u64 checksum(const void* words, u64 bytes, u64 first_word) {
 
 void Header::seal() {
   view.words[0] = kMagic;
-  version = kFormatVersion;
+  version = format_version_of(common());
   checksum = host::checksum(this, offsetof(Header, checksum));
 }
 
@@ -62,19 +91,15 @@ void check_value_type(const keylink_table& table, keylink_dtype type, const char
   }
 }
 
-std::int32_t layout_of(const device::Common& table) {
-  if (table.layout == device::kTrie || table.layout == device::kTrie128) return KEYLINK_LAYOUT_TRIE;
-  const bool sorted = table.layout == device::kSorted || table.layout == device::kSorted128;
-  return sorted ? KEYLINK_LAYOUT_SORTED : KEYLINK_LAYOUT_HASHED;
-}
+std::int32_t encoding_of(const device::Common& table) { return row_of(table).encoding; }
+std::int32_t layout_of(const device::Common& table) { return row_of(table).layout; }
+u32 format_version_of(const device::Common& table) { return row_of(table).format_version; }
 
-device::LayoutId layout_for(keylink_dtype key_type, std::int32_t layout) {
+device::LayoutId layout_for(keylink_dtype key_type, std::int32_t encoding) {
   if (is_row(key_type)) return device::kHashedRows;
-  const bool wide = key_type.bytes == 16;
-  if (layout == KEYLINK_LAYOUT_TRIE) return wide ? device::kTrie128 : device::kTrie;
-  if (layout == KEYLINK_LAYOUT_SORTED) return wide ? device::kSorted128 : device::kSorted;
-  if (wide) return device::kHashedRows;
-  return key_type.bytes == 8 ? device::kHashed64 : device::kHashed32;
+  const EncodingRow& row = kEncodings[encoding - 1];
+  if (key_type.bytes == 16) return row.wide;
+  return row.narrow == device::kHashed64 && key_type.bytes < 8 ? device::kHashed32 : row.narrow;
 }
 
 u32 flags_of(keylink_dtype key_type) {

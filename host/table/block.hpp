@@ -10,7 +10,6 @@
 namespace keylink::host {
 
 constexpr u64 kMagic = 0x4b4e494c59454b89;  // "\x89KEYLINK"
-constexpr u32 kFormatVersion = 1;
 constexpr u64 kArrayAlignment = 64;
 
 struct Header {
@@ -140,11 +139,14 @@ void check_stored_key_type(const keylink_table& table, keylink_dtype type);
 /// Throws unless `what` have the table's value type.
 void check_value_type(const keylink_table& table, keylink_dtype type, const char* what);
 
-/// Which of the C API's three layouts a table has.
+/// Which of the C API's encodings, and of its three layouts, a table has.
+std::int32_t encoding_of(const device::Common& table);
 std::int32_t layout_of(const device::Common& table);
+/// The first format that has the table's encoding, and so the one that it is saved in.
+u32 format_version_of(const device::Common& table);
 
-/// The number of that layout for a key type, with the built-in hash.
-device::LayoutId layout_for(keylink_dtype key_type, std::int32_t layout);
+/// The layout number of an encoding for a key type, with the built-in hash.
+device::LayoutId layout_for(keylink_dtype key_type, std::int32_t encoding);
 
 /// Whether a lookup reads the stored key to confirm its candidate.
 inline bool confirms_rows(const device::Common& table) {

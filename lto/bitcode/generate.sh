@@ -18,8 +18,11 @@ printf '%s\n' '#define KEYLINK_NO_DECLARATIONS' '#include <keylink/exports.h>' \
 compile -E -P "$work/list" -o "$work/names"
 mkdir "$work/new"
 
-for module in $(sed -n 's/^modules: //p' "$work/names" | tr ' ' '\n' | sort -u); do
-  compile "-DKEYLINK_MODULE_$module=KEYLINK_CHOSEN" -O2 -Xclang -disable-llvm-passes \
+# generate NAME CLANG_OPTION...
+generate() {
+  name=$1
+  shift
+  compile "$@" -O2 -Xclang -disable-llvm-passes \
     -fno-exceptions -fno-rtti -fno-strict-aliasing -Wall -Wextra -Werror \
     -c -emit-llvm "$here/../exports/module.hpp" -o "$work/plain.bc"
   # The loops over a row stay rolled, for the caller to unroll once it knows the row's size.
@@ -31,7 +34,18 @@ for module in $(sed -n 's/^modules: //p' "$work/names" | tr ' ' '\n' | sort -u);
   # Source locations would make every edit to a comment change the bitcode.
   sed -E -e '/^attributes/s/ "[^"]+"(="[^"]*")?//g' -e '/^!llvm\.(module\.flags|ident)/d' \
     -e '/^source_filename/d' -e 's/llvm\.loop\.mustprogress/llvm.loop.unroll.full/' \
-    -e 's/, !srcloc ![0-9]+//' "$work/module.ll" | llvm-as-14 -o "$work/new/$module.bc"
+    -e 's/, !srcloc ![0-9]+//' "$work/module.ll" | llvm-as-14 -o "$work/new/$name.bc"
+}
+
+for module in $(sed -n 's/^modules: //p' "$work/names" | tr ' ' '\n' | sort -u); do
+  chosen=-DKEYLINK_MODULE_$module=KEYLINK_CHOSEN
+  generate "$module" "$chosen"
+  case $module in
+    index_* | map_*)
+      generate "shaped_$module" "$chosen" -DKEYLINK_SHAPE=keylink::device::CallersShape \
+        '-DKEYLINK_SYMBOL(name)=keylink_shaped_##name'
+      ;;
+  esac
 done
 
 if [ "$mode" = write ]; then

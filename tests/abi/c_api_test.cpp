@@ -130,8 +130,9 @@ PIN_FIELD(keylink_options, 80, strides, uint8_t[16]);
 PIN_FIELD(keylink_options, 96, row_mask, const void*);
 PIN_FIELD(keylink_options, 104, row_functions, keylink_row_functions);
 PIN_FIELD(keylink_options, 128, tune, int32_t);
+PIN_FIELD(keylink_options, 132, format, int32_t);
 
-PIN_SIZE(keylink_info, 112);
+PIN_SIZE(keylink_info, 120);
 PIN_FIELD(keylink_info, 0, size, size_t);
 PIN_FIELD(keylink_info, 8, kind, int32_t);
 PIN_FIELD(keylink_info, 12, layout, int32_t);
@@ -150,6 +151,7 @@ PIN_FIELD(keylink_info, 101, assume_present, uint8_t);
 PIN_FIELD(keylink_info, 102, user_hashed, uint8_t);
 PIN_FIELD(keylink_info, 103, precision, uint8_t);
 PIN_FIELD(keylink_info, 104, capacity, int64_t);
+PIN_FIELD(keylink_info, 112, encoding, int32_t);
 
 PIN_SIZE(keylink_batch, 56);
 PIN_FIELD(keylink_batch, 0, size, size_t);

@@ -195,6 +195,23 @@ TEST_F(Command, TunesATableAndEmitsCodeForItsShape) {
   expect_failure({"emit", "--name", "Basis", "--format", "source"}, 2, "--for");
 }
 
+TEST_F(Command, BuildsInFormat1UnlessAsked) {
+  std::string text;
+  for (unsigned long long i = 1; i < 5000; ++i) text += std::to_string(i * i * i * i * i) + "\n";
+  write("keys.txt", text);
+  const auto build = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"build", "keys.txt", "-o", "ids.keylink", "--json"});
+    return output(words);
+  };
+  expect_in(build({}), "\"format_version\": 1");
+  expect_in(build({"--tune", "products"}), "\"format_version\": 2");
+  expect_in(build({"--tune", "products", "--table-format", "1"}), "\"format_version\": 1");
+  expect_in(build({"--table-format", "2"}), "\"encoding\": \"radix_tree\"");
+  expect_in(output({"info", "ids.keylink"}), "radix_tree");
+  expect_failure({"build", "keys.txt", "-o", "ids.keylink", "--table-format", "3"}, 2,
+                 "--table-format");
+}
+
 /// The blocks of a Markdown page that are in this language.
 std::vector<std::string> snippets(std::string_view page, const std::string& language) {
   const std::string fence = "```" + language + "\n";

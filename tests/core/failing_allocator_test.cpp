@@ -125,7 +125,11 @@ TEST_P(FailingAllocator, InEveryOtherCallOnAMultiMap) {
   refuse_each(
       map, [&](const Table& copy) { Multi(copy).extend(keys, keys, counted()); }, whole);
   refuse_each(
-      map, [&](const Table& copy) { Multi(copy).key_at(put(Positions{1}), put(Keys{0})); }, whole);
+      map,
+      [&](const Table& copy) {
+        Multi(copy).key_at(put(Positions{1, 0}), put(Keys(2)));
+      },
+      whole);
 }
 
 }  // namespace

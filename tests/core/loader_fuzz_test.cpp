@@ -80,6 +80,9 @@ TEST(LoaderFuzz, NoFileLeadsALookupAstray) {
   const char* asked = std::getenv("KEYLINK_FUZZ_ROUNDS");
   const long rounds = asked != nullptr ? std::strtol(asked, nullptr, 10) : 1500;
   std::mt19937_64 random(rounds);
+  keylink_options newest{};
+  newest.size = sizeof newest;
+  newest.format = KEYLINK_FORMAT;
   for (const SampleTable& sample : sample_tables(Device::cpu())) {
     const auto saved = sample.table.serialize();
     int loaded = 0;
@@ -91,7 +94,7 @@ TEST(LoaderFuzz, NoFileLeadsALookupAstray) {
       forge_checksum(words, words.size() - 1);
       keylink_table* table = nullptr;
       const keylink_status status =
-          keylink_load_buffer(words.data(), saved.size(), nullptr, &table);
+          keylink_load_buffer(words.data(), saved.size(), &newest, &table);
       ASSERT_TRUE(status == KEYLINK_OK || status == KEYLINK_BAD_TABLE) << keylink_last_error();
       if (status != KEYLINK_OK) continue;
       ++loaded;

@@ -126,8 +126,8 @@ TEST_P(Ordered, TuningForProductsGivesFewerLevelsAndTheSameAnswers) {
     EXPECT_LT(index.strides().size(), Index(keys, options()).strides().size());
     EXPECT_TRUE(index.find(keys) == counting(keys.size()));
   }
-  // Keys that get no trie are built as ever.
-  for (const Keys& keys : {sorted(shuffled(1000)), shuffled(1000), Keys{}}) {
+  // Keys with no structure are built the same either way.
+  for (const Keys& keys : {sorted(shuffled(5000)), shuffled(5000), Keys{}}) {
     EXPECT_EQ(Index(keys, tuned).serialize(), Index(keys, options()).serialize());
   }
   tuned.tune = Tune(7);

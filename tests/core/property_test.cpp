@@ -77,6 +77,11 @@ void check_all_shapes(Options options) {
       if (layout == Layout::trie && shape == Shape::sparse && sizeof(Key) * count > 8000) continue;
       if (layout == Layout::hashed) std::shuffle(keys.begin(), keys.end(), random);
       compare_with_map(keys, options, random);
+      if (layout != Layout::sorted) continue;
+      // In format 1 even clustered keys go into buckets.
+      Options old = options;
+      old.format = 1;
+      compare_with_map(keys, old, random);
     }
   }
 }
@@ -107,8 +112,9 @@ TEST_P(Property, ManyPassesAndPieces) {
     const auto patterns = draw(shape, 700'000, random);
     const Keys keys = sorted(Keys(patterns.begin(), patterns.end()));
     compare_with_map(keys, frugal(), random);
-    compare_with_map(keys, frugal(shape == Shape::sparse ? Layout::hashed : Layout::sorted),
-                     random);
+    Options old = frugal(shape == Shape::sparse ? Layout::hashed : Layout::sorted);
+    old.format = 1;
+    compare_with_map(keys, old, random);
   }
 }
 

@@ -40,9 +40,11 @@ TEST_P(Save, EveryKindSurvivesAFileABufferAMoveAndALoan) {
 }
 
 // For a new sample, run this once with KEYLINK_WRITE_SAMPLES set, and commit the file.
-TEST_P(Save, FilesOfFormat1StillOpen) {
+TEST_P(Save, FilesOfEveryFormatStillOpen) {
   for (const SampleTable& sample : sample_tables(device())) {
-    const std::string file = "tests/data/format1/" + sample.name + ".keylink";
+    const std::string file = "tests/data/format" +
+                             std::to_string(sample.table.info().format_version) + "/" +
+                             sample.name + ".keylink";
     if (std::getenv("KEYLINK_WRITE_SAMPLES") != nullptr && !fs::exists(file))
       sample.table.save(file);
     EXPECT_TRUE(sample.answers(Table::load(file, options()))) << file;
@@ -65,8 +67,8 @@ TEST_P(Save, SaysWhatIsWrongWithAFile) {
     EXPECT_TRUE(load_fails(flipped, "damaged")) << at;
   }
   auto newer = saved;
-  newer[128] = std::byte{2};
-  EXPECT_TRUE(load_fails(newer, "newer format 2"));
+  newer[128] = std::byte{3};
+  EXPECT_TRUE(load_fails(newer, "newer format 3"));
   EXPECT_TRUE(load_fails({}, "empty"));
   EXPECT_TRUE(load_fails(std::vector<std::byte>(300, std::byte{'7'}), "not a KeyLink table"));
   EXPECT_TRUE(

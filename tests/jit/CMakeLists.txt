@@ -41,3 +41,8 @@ set_source_files_properties(exports_on_cpu.cpp PROPERTIES COMPILE_OPTIONS "-Wno-
 
 keylink_add_test(jit_specialized_test specialized_test.cpp)
 target_link_libraries(jit_specialized_test PRIVATE keylink_lto CUDA::cudart_static)
+
+if(KEYLINK_CLANG_14 AND KEYLINK_LLC_14)
+  add_test(NAME shaped_bitcode
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shaped_bitcode.sh $<TARGET_FILE:keylink_command>)
+endif()

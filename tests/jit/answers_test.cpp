@@ -17,6 +17,7 @@
 
 namespace {
 
+using keylink::Encoding;
 using keylink::Layout;
 using std::int64_t;
 using std::uint64_t;
@@ -37,13 +38,16 @@ struct Answers {
 template <class Key>
 class Tables {
  public:
-  Tables(const Runner& runner, Layout layout)
+  Tables(const Runner& runner, Encoding encoding)
       : runner_(runner),
-        keys_(make_keys<Key>(layout, random_)),
-        index_(keys_, options(layout)),
-        small_(keys_, values<std::uint16_t>(), options(layout)),
-        medium_(keys_, values<uint64_t>(), options(layout)),
-        large_(keys_, values<Large>(), options(layout)) {}
+        keys_(make_keys<Key>(encoding, random_)),
+        index_(keys_, options(encoding)),
+        small_(keys_, values<std::uint16_t>(), options(encoding)),
+        medium_(keys_, values<uint64_t>(), options(encoding)),
+        large_(keys_, values<Large>(), options(encoding)) {
+    // Narrower keys fill too much of their range to need a radix tree.
+    EXPECT_TRUE(index_.encoding() == encoding || sizeof(Key) < 8) << to_string(index_.encoding());
+  }
 
   template <class Query>
   void compare(const std::string& suffix) {
@@ -56,10 +60,13 @@ class Tables {
   }
 
  private:
-  keylink::Options options(Layout layout) const {
+  keylink::Options options(Encoding encoding) const {
     keylink::Options options;
     options.device = runner_.device();
-    options.layout = layout;
+    const bool is_new = encoding > Encoding::sorted;
+    options.layout = is_new ? Layout::sorted : Layout(encoding);
+    options.format = is_new ? 2 : 1;
+    if (encoding == Encoding::sparse_trie) options.tune = keylink::Tune::products;
     options.keep_keys = true;
     return options;
   }
@@ -126,9 +133,10 @@ class Tables {
 
 template <class Key>
 void compare_integers(const Runner& runner, const std::string& name) {
-  for (const Layout layout : {Layout::hashed, Layout::trie, Layout::sorted}) {
-    SCOPED_TRACE("keys " + name + ", layout " + to_string(layout));
-    Tables<Key> tables(runner, layout);
+  for (const Encoding encoding : {Encoding::hashed, Encoding::trie, Encoding::sorted,
+                                  Encoding::sparse_trie, Encoding::radix_tree}) {
+    SCOPED_TRACE("keys " + name + ", encoding " + to_string(encoding));
+    Tables<Key> tables(runner, encoding);
     tables.template compare<std::uint32_t>("u32");
     tables.template compare<std::int32_t>("i32");
     tables.template compare<uint64_t>("u64");
@@ -140,7 +148,7 @@ void compare_integers(const Runner& runner, const std::string& name) {
 
 template <class Row>
 void compare_rows(const Runner& runner) {
-  Tables<Row>(runner, Layout::hashed).template compare<Row>("row" + std::to_string(sizeof(Row)));
+  Tables<Row>(runner, Encoding::hashed).template compare<Row>("row" + std::to_string(sizeof(Row)));
 }
 
 void compare_all(Route route, std::size_t kernels) {

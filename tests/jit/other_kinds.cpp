@@ -143,7 +143,7 @@ template <class Key>
 void compare_keys(const Runner& runner, const std::string& suffix) {
   SCOPED_TRACE("keys " + suffix);
   std::mt19937_64 random(sizeof(Key));
-  const auto keys = make_keys<Key>(keylink::Layout::hashed, random);
+  const auto keys = make_keys<Key>(keylink::Encoding::hashed, random);
   if constexpr (sizeof(Key) <= 16) {
     if (runner.has("hash_" + suffix)) compare_hash(runner, "hash_" + suffix, keys, random);
   }

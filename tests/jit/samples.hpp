@@ -22,21 +22,23 @@ T random_bits(std::mt19937_64& random) {
   return value;
 }
 
-/// Random keys. A quarter of the integers are small, so that narrow queries find some. Those for a
-/// trie are dense, and negative or at the top of their range.
+/// Random keys. A quarter of the integers are small, so that narrow queries find some. Those for
+/// either trie are dense, and negative or at the top of their range.
 template <class Key>
-std::vector<Key> make_keys(keylink::Layout layout, std::mt19937_64& random) {
+std::vector<Key> make_keys(keylink::Encoding encoding, std::mt19937_64& random) {
+  const bool dense =
+      encoding == keylink::Encoding::trie || encoding == keylink::Encoding::sparse_trie;
   std::set<Key> distinct;
   while (distinct.size() < kKeys) {
     Key key = random_bits<Key>(random);
     if constexpr (keylink::device::kIsInteger<Key>) {
-      if (layout == keylink::Layout::trie || random() % 4 == 0) key = Key(key % 16384);
-      if (layout == keylink::Layout::trie) key = Key(key | ~Key{16383});
+      if (dense || random() % 4 == 0) key = Key(key % 16384);
+      if (dense) key = Key(key | ~Key{16383});
     }
     distinct.insert(key);
   }
   std::vector<Key> keys(distinct.begin(), distinct.end());
-  if (layout == keylink::Layout::hashed) std::shuffle(keys.begin(), keys.end(), random);
+  if (encoding == keylink::Encoding::hashed) std::shuffle(keys.begin(), keys.end(), random);
   return keys;
 }
 

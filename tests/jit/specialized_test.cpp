@@ -23,6 +23,12 @@ Options with(Layout layout, const std::vector<std::uint8_t>& strides = {}) {
   return options;
 }
 
+Options for_products() {
+  Options options = with(Layout::sorted);
+  options.tune = Tune::products;
+  return options;
+}
+
 /// Keys, and options that give them each way of looking up.
 std::vector<std::pair<Keys, Options>> samples() {
   Keys far = combinations(44, 3);
@@ -32,6 +38,8 @@ std::vector<std::pair<Keys, Options>> samples() {
           {combinations(20, 10), with(Layout::trie, {3, 3, 3, 3, 3})},
           {far, with(Layout::trie, {4, 7, 7, 7, 7, 7})},
           {sorted(shuffled(5000)), with(Layout::sorted)},
+          {thinned(combinations(20, 10), 9), for_products()},
+          {log_uniform(5000), with(Layout::sorted)},
           {shuffled(5000), with(Layout::hashed)}};
 }
 
@@ -42,15 +50,10 @@ Keys queries_near(const Keys& keys) {
   return queries;
 }
 
-/// Stands for any emitted shape: the lookups take their paths for constants, on any view.
-struct AssumedShape : device::AnyShape {
-  static constexpr bool kConstant = true;
-};
-
 template <class Key>
 void expect_same_answers_on_the_cpu(const std::vector<Key>& keys, const Options& options) {
   const Index index(keys, options);
-  const SpecializedIndexView<Key, AssumedShape> view{{index.raw_view()}};
+  const SpecializedIndexView<Key, device::CallersShape> view{{index.raw_view()}};
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const Key other = keys[i] ^ Key { 1 } << i % (8 * sizeof(Key));
     ASSERT_EQ(view[keys[i]], i);
@@ -64,6 +67,7 @@ TEST(Specialized, LookupsGiveTheOrdinaryAnswersOnTheCpu) {
   for (const Layout layout : {Layout::trie, Layout::sorted, Layout::hashed}) {
     expect_same_answers_on_the_cpu(combinations<Wide>(90, 2), with(layout));
   }
+  expect_same_answers_on_the_cpu(runs_from(shuffled<Wide>(3), 400), for_products());
 }
 
 TEST(Specialized, AViewTrapsOnAnotherShape) {
@@ -95,6 +99,8 @@ TEST(Specialized, ConstantsTellTypesAndShapesApartButNotSizes) {
   const Index hashed(shuffled(5000));
   EXPECT_TRUE(agree(trie, hashed, KEYLINK_KNOWN_TYPES));
   EXPECT_FALSE(agree(hashed, Index(shuffled<std::int64_t>(5000)), KEYLINK_KNOWN_TYPES));
+  EXPECT_FALSE(agree(trie, hashed, KEYLINK_KNOWN_LAYOUT));
+  EXPECT_TRUE(agree(trie, Index(combinations(22, 11)), KEYLINK_KNOWN_LAYOUT));
   EXPECT_FALSE(agree(trie, recut, KEYLINK_KNOWN_SHAPE));
   EXPECT_TRUE(agree(trie, trie.to(Device::cpu()), KEYLINK_KNOWN_SHAPE));
   EXPECT_TRUE(agree(hashed, Index(shuffled(6000, 77)), KEYLINK_KNOWN_SHAPE));
@@ -230,8 +236,8 @@ TEST(Specialized, RefusesWhatItCannotServe) {
                     [] { jit::source_for(HashSet<int>(), "Set"); }));
   EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"map_64", "kind is Index"},
                     [&] { jit::emit_for(index, "Basis", "map_64", Format::ptx); }));
-  EXPECT_TRUE(fails(KEYLINK_INVALID_ARGUMENT, {"bitcode"},
-                    [&] { jit::emit_for(index, "Basis", "index_64", Format::bitcode); }));
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"map_64", "kind is Index"},
+                    [&] { jit::emit_for(index, "Basis", "map_64", Format::bitcode); }));
 }
 
 }  // namespace

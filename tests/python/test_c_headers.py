@@ -44,6 +44,7 @@ EXPRESSIONS = {
 # By collection: the prefix of its members' names in C, and the names that are not the same there.
 COLLECTIONS = {
     "LAYOUTS": ("KEYLINK_LAYOUT_", {}),
+    "ENCODINGS": ("KEYLINK_ENCODING_", {}),
     "TUNES": ("KEYLINK_TUNE_", {}),
     "OPERATIONS": ("KEYLINK_OP_", OPERATIONS),
     "FORMATS": ("KEYLINK_FORMAT_", {}),

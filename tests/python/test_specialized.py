@@ -25,6 +25,7 @@ SHAPES: list[Any] = [
     {"strides": (3, 3, 3, 2, 2)},
     {"layout": "sorted"},
     {"layout": "hashed", "keep_keys": True},
+    {"layout": "sorted", "tune": "products"},
 ]
 SOURCE = """
 extern "C" __global__ void run(Basis basis, Halves halves, const long long* keys, double* out) {
@@ -82,7 +83,7 @@ def test_a_specialized_table_outlives_its_original_and_has_its_shape_in_its_type
 
 def test_compiled_code_on_the_cpu_follows_the_shape():
     compiled = numba.njit(answer)
-    for options in (SHAPES[0], SHAPES[2], SHAPES[4]):
+    for options in (SHAPES[0], SHAPES[2], SHAPES[4], SHAPES[5]):
         both = tables(options)
         assert [compiled(*both, key) for key in QUERIES] == expected().tolist()
 
@@ -99,10 +100,11 @@ def test_numba_reads_each_level_once_and_checks_nothing():
     assert "brkpt" not in ptx
 
 
-def test_triton_drops_the_other_layouts():
-    index = keylink.Index(KEYS, **SHAPES[1]).specialize()
+@pytest.mark.parametrize("shape, levels", [(0, 2), (1, 3), (2, 5), (5, 1)])
+def test_triton_reads_each_level_once(shape, levels):
+    index = keylink.Index(KEYS, **SHAPES[shape]).specialize()
     ptx = triton_for_sm_90(triton_find, index, tl.int64).asm["ptx"]
-    assert ptx.count("ld.global.nc") == 3
+    assert ptx.count("ld.global.nc") == levels
 
 
 def test_the_header_names_a_view_type_for_each_table():

@@ -52,4 +52,30 @@ std::vector<Key> combinations(unsigned bits, unsigned ones) {
   return keys;
 }
 
+/// One in `one_in` of the keys, at random. Such a basis has no equal subtrees.
+template <class Key>
+std::vector<Key> thinned(std::vector<Key> keys, unsigned one_in) {
+  const auto dropped = [&](Key key) { return device::mix(std::uint64_t(key)) % one_in != 0; };
+  keys.erase(std::remove_if(keys.begin(), keys.end(), dropped), keys.end());
+  return keys;
+}
+
+/// Up to `count` ascending keys, with about as many of each bit length.
+template <class Key = std::uint64_t>
+std::vector<Key> log_uniform(std::size_t count) {
+  std::vector<Key> keys = shuffled<Key>(count);
+  for (std::size_t i = 0; i < count; ++i) keys[i] >>= i % (8 * sizeof(Key) - 8);
+  return sorted(keys);
+}
+
+/// Runs of `length` keys with small gaps, which begin at `starts`.
+template <class Key>
+std::vector<Key> runs_from(const std::vector<Key>& starts, unsigned length) {
+  std::vector<Key> keys;
+  for (Key key : starts) {
+    for (unsigned i = 0; i < length; ++i) keys.push_back(key += 1 + device::mix(keys.size()) % 3);
+  }
+  return sorted(keys);
+}
+
 }  // namespace keylink::test

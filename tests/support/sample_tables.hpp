@@ -96,6 +96,8 @@ inline std::vector<SampleTable> sample_tables(Device device) {
   };
   Options deep = with(Layout::trie);
   deep.strides = {2, 2, 2, 3};
+  Options for_products = with(Layout::sorted);
+  for_products.tune = Tune::products;
   Keys skewed = sorted(shuffled(150));
   for (std::uint64_t key = 0; key < 50; ++key) skewed.push_back(~std::uint64_t{100} + 2 * key);
   std::vector<std::array<std::int16_t, 3>> rows(100);
@@ -114,6 +116,10 @@ inline std::vector<SampleTable> sample_tables(Device device) {
       sample_index("trie128", combinations<Wide>(70, 1), with(Layout::trie)),
       sample_index("sorted", skewed, with(Layout::sorted)),
       sample_index("sorted128", sorted(shuffled<__int128_t>(60)), with(Layout::sorted)),
+      sample_index("sparse_trie", thinned(combinations(16, 8), 8), for_products),
+      sample_index("sparse_trie128", runs_from(sorted(shuffled<Wide>(3)), 400), for_products),
+      sample_index("radix_tree", log_uniform(1200), with(Layout::sorted)),
+      sample_index("radix_tree128", log_uniform<__int128_t>(1200), with(Layout::sorted)),
       sample_map<std::uint64_t, std::uint64_t>("map_inline", shuffled(100), with(Layout::hashed)),
       sample_map<std::uint32_t, Wide>("map_stored", shuffled<std::uint32_t>(100),
                                       with(Layout::hashed)),

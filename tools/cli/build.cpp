@@ -23,6 +23,10 @@ keylink_options build_options(const Arguments& arguments) {
   options.tune = arguments.choice<std::int32_t>(
       "--tune", {{"random", KEYLINK_TUNE_RANDOM}, {"products", KEYLINK_TUNE_PRODUCTS}},
       KEYLINK_TUNE_RANDOM);
+  // The table is for other programs, whose kernels may be older than this command. Those that know
+  // of --tune are not.
+  options.format = arguments.choice<std::int32_t>("--table-format", {{"1", 1}, {"2", 2}},
+                                                  arguments.has("--tune") ? KEYLINK_FORMAT : 1);
   options.keep_keys = arguments.has("--keep-keys") ? 1 : 0;
   options.assume_present = arguments.has("--assume-present") ? 1 : 0;
   options.scratch_bytes =
@@ -104,7 +108,9 @@ Command build_command() {
       {"--values", "FILE", "build a map, with one value for each key"}};
   const std::vector<Option> table{
       {"--layout", "NAME", "auto (the default), hashed, trie or sorted"},
-      {"--tune", "NAME", "cut a trie for random lookups (the default) or for products"},
+      {"--tune", "NAME", "build ordered keys for random lookups (the default) or for products"},
+      {"--table-format", "1|2",
+       "1, the default without --tune, suits any kernel; 2 is faster on clustered keys"},
       {"--keep-keys", "", "store the keys of a hashed table, for key_at"},
       {"--assume-present", "", "a smaller table, in which an absent key may seem present"},
       {"--device", "DEVICE", "build on cpu (the default), cuda or cuda:N"},

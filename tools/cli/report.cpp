@@ -51,6 +51,7 @@ void describe_keyed(Report& report, const Table& table) {
   report.add_text("key_type", type_name(info.key_type));
   if (info.value_type.bytes != 0) report.add_text("value_type", type_name(info.value_type));
   report.add_text("layout", to_string(table.layout()));
+  if (info.encoding != info.layout) report.add_text("encoding", to_string(table.encoding()));
   if (table.layout() == Layout::trie) report.add_literal("strides", list(table.strides()));
   report.add_literal("bytes", std::to_string(info.bytes));
   if (keys != 0) {

@@ -51,20 +51,22 @@ typedef struct keylink_emit_options {
   int32_t reserved;
   /* With an index or a frozen map, the code serves only tables of its shape, is faster, and traps
    * on any other. `name` is an identifier. It replaces "keylink" in the functions' names, and in
-   * the source it names a view type. Bitcode cannot be specialised. */
+   * the source it names a view type. Bitcode is compiled in advance, so its functions begin with
+   * "keylink_shaped", and take the view that NAME_shape, in the header, returns. */
   const keylink_table* table;
   const char* name;
 } keylink_emit_options;
 
 /* Gives a module as LTO-IR, PTX or bitcode. The header and the source serve every module, and
- * ignore `module`. Only LTO-IR and PTX need NVRTC, or read the options. */
+ * ignore `module`. Only LTO-IR and PTX need NVRTC. The bitcode for a table is the same for every
+ * shape, so it also comes without one, as the module "shaped_index_64" and so on. */
 KEYLINK_API keylink_status keylink_emit(const char* module, int32_t format,
                                         const keylink_emit_options* options, keylink_code** code);
 
 enum {
-  KEYLINK_KNOWN_TYPES = 1, /* the table's kind and its key and value types */
-  KEYLINK_KNOWN_SHAPE =
-      2 /* those, and an immutable table's layout and its strides or slot format */
+  KEYLINK_KNOWN_TYPES = 1,  /* the table's kind and its key and value types */
+  KEYLINK_KNOWN_LAYOUT = 2, /* those, and its encoding */
+  KEYLINK_KNOWN_SHAPE = 3   /* those, and an immutable table's strides or slot format */
 };
 
 /* For a binding that compiles kernels: the bits of the table's view that follow from what `level`

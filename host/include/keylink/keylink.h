@@ -16,6 +16,7 @@
 #define KEYLINK_VERSION_MAJOR 0
 #define KEYLINK_VERSION_MINOR 1
 #define KEYLINK_VERSION_PATCH 0
+#define KEYLINK_FORMAT 2 /* the newest format of table that these headers' device code reads */
 #define KEYLINK_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
@@ -139,12 +140,19 @@ enum {
   KEYLINK_LAYOUT_SORTED = 3
 };
 
-/* The lookups that a trie's levels are chosen for. */
+/* How a table of one of those layouts stores its keys. The first three have their layout's number.
+ */
 enum {
-  KEYLINK_TUNE_RANDOM = 0,
-  KEYLINK_TUNE_PRODUCTS =
-      1 /* neighbouring threads ask for nearby keys, as in a matrix-vector product */
+  KEYLINK_ENCODING_HASHED = 1,
+  KEYLINK_ENCODING_TRIE = 2,
+  KEYLINK_ENCODING_SORTED = 3,
+  KEYLINK_ENCODING_SPARSE_TRIE = 4, /* these two are of the sorted layout, and need format 2 */
+  KEYLINK_ENCODING_RADIX_TREE = 5
 };
+
+/* The lookups that a table of ordered keys is built for. In a matrix-vector product, neighbouring
+ * threads ask for nearby keys. */
+enum { KEYLINK_TUNE_RANDOM = 0, KEYLINK_TUNE_PRODUCTS = 1 };
 
 #define KEYLINK_MAX_LEVELS 16
 
@@ -170,7 +178,10 @@ typedef struct keylink_options {
   const void* row_mask; /* one row in host memory whose zero bits are padding, to be ignored */
   keylink_row_functions row_functions; /* such a table is searched only by a C++ view */
   int32_t tune;
-  int32_t reserved2;
+  /* The newest format that the caller's kernels read, such as KEYLINK_FORMAT; 1 by default. A build
+   * stays within it, and a load refuses a newer table. The environment variable KEYLINK_FORMAT
+   * lowers it. */
+  int32_t format;
 } keylink_options;
 
 /* ---- Building ---- */
@@ -234,6 +245,8 @@ typedef struct keylink_info {
   uint8_t user_hashed; /* only C++ code with the user's hash can search it */
   uint8_t precision;   /* of a distinct counter */
   int64_t capacity;    /* of a set or a map that changes */
+  int32_t encoding;    /* 0 for a distinct counter */
+  int32_t reserved;
 } keylink_info;
 
 KEYLINK_API keylink_status keylink_get_info(const keylink_table* table, keylink_info* info);

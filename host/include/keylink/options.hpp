@@ -24,7 +24,22 @@ inline const char* to_string(Layout layout) {
   return kNames[static_cast<int>(layout)];
 }
 
-/// The lookups that a trie's levels are chosen for.
+/// How a table stores its keys. The last two are of the sorted layout.
+enum class Encoding {
+  hashed = KEYLINK_ENCODING_HASHED,
+  trie = KEYLINK_ENCODING_TRIE,
+  sorted = KEYLINK_ENCODING_SORTED,
+  sparse_trie = KEYLINK_ENCODING_SPARSE_TRIE,
+  radix_tree = KEYLINK_ENCODING_RADIX_TREE,
+};
+
+inline const char* to_string(Encoding encoding) {
+  constexpr const char* kNames[] = {"none",   "hashed",      "trie",
+                                    "sorted", "sparse_trie", "radix_tree"};
+  return kNames[static_cast<int>(encoding)];
+}
+
+/// The lookups that a table of ordered keys is built for.
 enum class Tune { random = KEYLINK_TUNE_RANDOM, products = KEYLINK_TUNE_PRODUCTS };
 
 /// The fields are those of `keylink_options`.
@@ -40,6 +55,7 @@ struct Options {
   /// Gets the work done and its total (0 while unknown). Returning false, or throwing, cancels.
   std::function<bool(std::int64_t done, std::int64_t total)> progress;
   Tune tune = Tune::random;
+  int format = KEYLINK_FORMAT;  ///< 1 for a table that kernels of release 0.1 will read
 };
 
 namespace detail {
@@ -61,6 +77,7 @@ class Call {
     options_.progress_context = this;
     options_.layout = static_cast<std::int32_t>(from.layout);
     options_.tune = static_cast<std::int32_t>(from.tune);
+    options_.format = from.format;
     options_.keep_keys = from.keep_keys ? 1 : 0;
     options_.assume_present = from.assume_present ? 1 : 0;
     std::copy(strides.begin(), strides.end(), options_.strides);

@@ -60,6 +60,7 @@ class Table {
   const void* block() const { return info().block; }
   Device device() const { return info().device; }
   Layout layout() const { return static_cast<Layout>(info().layout); }
+  Encoding encoding() const { return static_cast<Encoding>(info().encoding); }
   bool assume_present() const { return info().assume_present != 0; }
   /// The key bits that each level of a trie takes, top first. Five more pick from a bitmap.
   std::vector<std::uint8_t> strides() const {

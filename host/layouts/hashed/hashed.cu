@@ -149,7 +149,7 @@ keylink_table build_hashed(Context& context, const Items& keys, const Items& val
   const keylink_options& options = context.options();
   const bool user_hashed = user_hashes.bytes != 0;
   const device::LayoutId layout =
-      user_hashed ? device::kHashedByUser : layout_for(keys.type, KEYLINK_LAYOUT_HASHED);
+      user_hashed ? device::kHashedByUser : layout_for(keys.type, KEYLINK_ENCODING_HASHED);
   const bool rows = layout == device::kHashedRows;
   const bool masked = rows && options.row_mask != nullptr;
   const bool confirmed =

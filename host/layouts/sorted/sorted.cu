@@ -3,6 +3,7 @@
 // bucket.
 #include "layouts/sorted/sorted.hpp"
 
+#include "arrays/key_pieces.hpp"
 #include "arrays/stored.hpp"
 #include "layouts/sorted/sorted_plan.hpp"
 #include "runtime/parallel.hpp"
@@ -26,17 +27,12 @@ KEYLINK_FN void write_field(u64 at, Word value, u32 width, const Put& put) {
   }
 }
 
-/// The keys at positions [first, end), and up to `kHalo` more on each side.
 template <class Word>
-struct Piece {
+struct Piece : KeyPiece<Word> {
   device::Sorted table;
-  const Word* window;
-  u64 window_first;
-  u64 first;
-  u64 end;
 
   KEYLINK_FN Word distance(u64 position) const {
-    return window[position - window_first] - device::to_word<Word>(table.least);
+    return (*this)[position] - device::to_word<Word>(table.least);
   }
   KEYLINK_FN u64 bucket(u64 position) const {
     return device::low_word(distance(position) >> table.suffix_bits);
@@ -134,38 +130,32 @@ class Sweeper {
  public:
   Sweeper(Context& context, const OrderedKeys<Word>& keys)
       : context_(context),
-        keys_(keys),
-        length_(std::min(
-            {context.scratch_limit() / 4 / (sizeof(Word) + 5), u64{1} << 26, keys.count()})),
-        window_(context.scratch<Word>(length_ + 2 * kHalo)),
-        flags_(context.scratch<u8>(length_)),
-        chosen_(context.scratch<u32>(length_)) {}
+        pieces_(context, keys, kHalo, sizeof(u8) + sizeof(u32)),
+        flags_(context.scratch<u8>(pieces_.length())),
+        chosen_(context.scratch<u32>(pieces_.length())) {}
 
   /// Returns the keys that spill, and writes the block if `table` has an address.
   u64 sweep(const device::Sorted& table) {
-    const u64 count = keys_.count();
+    const u64 count = table.common.count;
     const bool writes = table.common.address != 0;
     u64 spilled = 0;
     u64 next_bucket = 0;
-    for (u64 first = 0; first < count; first += length_) {
-      context_.report(writes ? (count + first) / 2 : first / 2, count);
-      const u64 end = std::min(first + length_, count);
-      const u64 window_first = first - std::min(first, kHalo);
-      keys_.read(context_, window_first, std::min(end + kHalo, count) - window_first,
-                 window_.get());
-      const Piece<Word> piece{table, window_.get(), window_first, first, end};
-      for_each(context_, end - first, FlagSpills<Word>{piece, capacity_of(table), flags_.get()});
-      const u64 found = select(context_, flags_.get(), end - first, chosen_.get());
+    pieces_.each([&](const KeyPiece<Word>& keys) {
+      context_.report(writes ? (count + keys.first) / 2 : keys.first / 2, count);
+      const Piece<Word> piece{keys, table};
+      const u64 length = keys.end - keys.first;
+      for_each(context_, length, FlagSpills<Word>{piece, capacity_of(table), flags_.get()});
+      const u64 found = select(context_, flags_.get(), length, chosen_.get());
       if (writes) write(piece, found, spilled, next_bucket);
       spilled += found;
-    }
+    });
     return spilled;
   }
 
  private:
   void write(const Piece<Word>& piece, u64 spills, u64 spilled_before, u64& next_bucket) {
     const device::Sorted& table = piece.table;
-    const Word last = context_.read(piece.window + (piece.end - 1 - piece.window_first));
+    const Word last = context_.read(&piece[piece.end - 1]);
     const u64 end_bucket =
         device::low_word((last - device::to_word<Word>(table.least)) >> table.suffix_bits) + 1;
     for_each(context_, end_bucket - next_bucket,
@@ -179,9 +169,7 @@ class Sweeper {
   }
 
   Context& context_;
-  const OrderedKeys<Word>& keys_;
-  const u64 length_;
-  Buffer<Word> window_;
+  KeyPieces<Word> pieces_;
   Buffer<u8> flags_;
   Buffer<u32> chosen_;
 };
@@ -219,18 +207,25 @@ u64 least_sorted_bytes(const OrderedInput<Word>& input) {
 }
 
 template <class Word>
+Spills count_spills(Context& context, const OrderedKeys<Word>& keys,
+                    const OrderedInput<Word>& input) {
+  const device::Sorted table = format_for(input, 0);
+  return {Sweeper<Word>(context, keys).sweep(table), uniform_spills(table)};
+}
+
+template <class Word>
 keylink_table build_sorted(Context& context, const OrderedKeys<Word>& keys,
-                           const OrderedInput<Word>& input) {
+                           const OrderedInput<Word>& input, u64 spilled) {
   Sweeper<Word> sweeper(context, keys);
   device::Sorted table = format_for(input, 0);
-  u64 spilled = sweeper.sweep(table);
   if (spilled > keys.count() / 2) {
     // Skewed keys leave most buckets empty, so a quarter as many serve nearly as well.
     table = format_for(input, 2);
     spilled = sweeper.sweep(table);
   }
   BlockWriter block(context, input.contents,
-                    layout_for(input.contents.key_type, KEYLINK_LAYOUT_SORTED), table.buckets * 32);
+                    layout_for(input.contents.key_type, KEYLINK_ENCODING_SORTED),
+                    table.buckets * 32);
   table.spill = block.reserve(spill_bytes(spilled, table.suffix_bits));
   table.guide = block.reserve(guide_bytes(keys.count()));
   block.reserve_values();
@@ -245,7 +240,11 @@ keylink_table build_sorted(Context& context, const OrderedKeys<Word>& keys,
 
 template u64 least_sorted_bytes(const OrderedInput<u64>&);
 template u64 least_sorted_bytes(const OrderedInput<u128>&);
-template keylink_table build_sorted(Context&, const OrderedKeys<u64>&, const OrderedInput<u64>&);
-template keylink_table build_sorted(Context&, const OrderedKeys<u128>&, const OrderedInput<u128>&);
+template Spills count_spills(Context&, const OrderedKeys<u64>&, const OrderedInput<u64>&);
+template Spills count_spills(Context&, const OrderedKeys<u128>&, const OrderedInput<u128>&);
+template keylink_table build_sorted(Context&, const OrderedKeys<u64>&, const OrderedInput<u64>&,
+                                    u64);
+template keylink_table build_sorted(Context&, const OrderedKeys<u128>&, const OrderedInput<u128>&,
+                                    u64);
 
 }  // namespace keylink::host

@@ -8,9 +8,19 @@ namespace keylink::host {
 template <class Word>
 u64 least_sorted_bytes(const OrderedInput<Word>& input);
 
-/// Builds the layout of device/sorted.hpp.
+/// The keys that do not fit their buckets.
+struct Spills {
+  u64 counted;
+  u64 if_uniform;  // as many keys, spread at random over the same range
+};
+
+template <class Word>
+Spills count_spills(Context& context, const OrderedKeys<Word>& keys,
+                    const OrderedInput<Word>& input);
+
+/// Builds the layout of device/sorted.hpp. `spilled` is as `count_spills` counted.
 template <class Word>
 keylink_table build_sorted(Context& context, const OrderedKeys<Word>& keys,
-                           const OrderedInput<Word>& input);
+                           const OrderedInput<Word>& input, u64 spilled);
 
 }  // namespace keylink::host

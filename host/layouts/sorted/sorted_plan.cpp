@@ -1,6 +1,7 @@
 #include "layouts/sorted/sorted_plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace keylink::host {
 
@@ -24,6 +25,20 @@ u32 uniform_suffix_bits(u64 count, u128 range, u32 word_bits) {
     if (10 * count <= 9 * table.buckets * std::max(capacity_of(table), 2U)) break;
   }
   return bits;
+}
+
+u64 uniform_spills(const device::Sorted& table) {
+  if (table.buckets == 0) return 0;
+  // A bucket's keys follow a Poisson distribution, which is negligible beyond `most`.
+  const double mean = double(table.common.count) / double(table.buckets);
+  const u32 most = 4 * capacity_of(table) + 16;
+  double chance = std::exp(-mean);
+  double spills = 0;
+  for (u32 keys = 1; keys <= most; ++keys) {
+    chance *= mean / keys;
+    if (keys > capacity_of(table)) spills += chance * (keys - table.kept);
+  }
+  return u64(spills * double(table.buckets));
 }
 
 }  // namespace keylink::host

@@ -20,6 +20,9 @@ KEYLINK_FN u32 capacity_of(const device::Sorted& table) {
 /// The longest suffix, and so the fewest buckets, at which uniform keys mostly fit their bucket.
 u32 uniform_suffix_bits(u64 count, u128 range, u32 word_bits);
 
+/// The keys that would spill if they were spread at random.
+u64 uniform_spills(const device::Sorted& table);
+
 inline u64 guide_bytes(u64 count) { return (divide_up(count, device::kSortedGuideStep) + 1) * 8; }
 
 /// With the spare word that reads may touch.

@@ -82,7 +82,7 @@ template <class Word>
 keylink_table TriePlan<Word>::build(Context& context) const {
   const Level& root = levels_.front();
   BlockWriter block(context, input_.contents,
-                    layout_for(input_.contents.key_type, KEYLINK_LAYOUT_TRIE), root.end);
+                    layout_for(input_.contents.key_type, KEYLINK_ENCODING_TRIE), root.end);
   device::Trie trie{};
   trie.guide = block.reserve(root.end / 2);
   block.reserve_values();

@@ -10,7 +10,7 @@ from ._item_types import POSITION
 from ._library import lib
 from ._options import Job, Options
 from ._searchable import Searchable, unwrap
-from ._structs import LAYOUTS
+from ._structs import ENCODINGS, LAYOUTS
 
 
 def read_pairs(job: Job, keys: Any, values: Any) -> tuple[Items, Items | None]:
@@ -39,6 +39,11 @@ class KeyedTable(Searchable):
     def layout(self) -> str:
         """One of "hashed", "trie" and "sorted"."""
         return LAYOUTS[int(self._info.layout)]
+
+    @property
+    def encoding(self) -> str:
+        """The layout's name, or for clustered keys "sparse_trie" or "radix_tree"."""
+        return next(name for name, number in ENCODINGS.items() if number == self._info.encoding)
 
     @property
     def strides(self) -> tuple[int, ...]:

@@ -15,7 +15,7 @@ from ._handle import Handle
 from ._item_types import ItemType, padding_mask
 from ._library import address_of, callbacks, lib
 from ._pools import Pool
-from ._structs import LAYOUTS, MAX_LEVELS, TUNES, CAllocator, COptions
+from ._structs import FORMAT, LAYOUTS, MAX_LEVELS, TUNES, CAllocator, COptions
 
 _PROGRESS = address_of(callbacks.keylink_python_progress)
 
@@ -25,6 +25,7 @@ class Options(TypedDict, total=False):
 
     layout: Literal["auto", "hashed", "trie", "sorted"]
     tune: Literal["random", "products"]
+    format: int
     device: Any
     assume_present: bool
     keep_keys: bool
@@ -60,6 +61,10 @@ class Job(Call):
 
         c.layout = _number_of(options.get("layout", "auto"), LAYOUTS, "the layout")
         c.tune = _number_of(options.get("tune", "random"), TUNES, "tune")
+        newest = operator.index(options.get("format", FORMAT))
+        if not 1 <= newest <= FORMAT:
+            raise ValueError(f"the format is {newest}, but must be from 1 to {FORMAT}")
+        c.format = newest
         c.keep_keys = bool(options.get("keep_keys"))
         c.assume_present = bool(options.get("assume_present"))
         c.scratch_bytes = checked_size(options.get("scratch_bytes", 0), "scratch_bytes")

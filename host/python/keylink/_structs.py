@@ -22,11 +22,13 @@ from enum import IntEnum
 MAX_LEVELS = 16
 DEVICE_CPU, DEVICE_CUDA = 1, 2
 FOR_SCRATCH = 1
+FORMAT = 2
 # A name's position in these three is its number.
 LAYOUTS = ("auto", "hashed", "trie", "sorted")
 TUNES = ("random", "products")
 OPERATIONS = ("insert", "insert_or_assign", "add", "min", "max", "number")
 INSERTED, PRESENT, FULL, UNFIT = range(4)
+ENCODINGS = {"hashed": 1, "trie": 2, "sorted": 3, "sparse_trie": 4, "radix_tree": 5}
 FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
 # The kinds of keylink_dtype, by NumPy's letter. "V" stands for every other type.
 ITEM_KINDS = {"u": 1, "i": 2, "f": 3, "c": 4, "b": 5, "V": 6}
@@ -36,7 +38,7 @@ TABLE_KINDS = {"index": 1, "map": 2, "hash_set": 3, "hash_map": 4, "multimap": 5
 VIEW_WORDS = 16
 # The word of `Common`, in <keylink/device/descriptor.hpp>, that has the count.
 COUNT_WORD = 2
-KNOWN_TYPES, KNOWN_SHAPE = 1, 2
+KNOWN_TYPES, KNOWN_SHAPE = 1, 3
 
 View = c_uint64 * VIEW_WORDS
 
@@ -110,7 +112,7 @@ class COptions(Structure):
         ("row_mask", c_char_p),
         ("row_functions", c_void_p * 3),
         ("tune", c_int32),
-        ("reserved2", c_int32),
+        ("format", c_int32),
     )
 
 
@@ -134,6 +136,8 @@ class CInfo(Structure):
         ("user_hashed", c_uint8),
         ("precision", c_uint8),
         ("capacity", c_int64),
+        ("encoding", c_int32),
+        ("reserved", c_int32),
     )
 
 

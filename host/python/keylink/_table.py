@@ -18,7 +18,7 @@ from ._item_types import DType, ItemType, from_c, require_same_record
 from ._library import call_on_file, lib
 from ._options import Job, Options
 from ._pools import Pool
-from ._structs import KNOWN_SHAPE, KNOWN_TYPES, TABLE_KINDS, CInfo, View
+from ._structs import FORMAT, KNOWN_SHAPE, KNOWN_TYPES, TABLE_KINDS, CInfo, View
 
 _CLASSES: dict[int, type["Table"]] = {}
 
@@ -212,7 +212,9 @@ def _unpickle(saved: Any, device: str, item_types: ItemTypes) -> Any:
     return wrap(handle, job.pool, item_types)
 
 
-def load(path: str | os.PathLike[str], *, device: Any = "cpu", stream: Any = None) -> Any:
-    """Checks and loads a saved table of any kind."""
-    job = Job(Options(device=device, stream=stream))
+def load(
+    path: str | os.PathLike[str], *, device: Any = "cpu", stream: Any = None, format: int = FORMAT
+) -> Any:
+    """Checks and loads a saved table of any kind, unless it is newer than `format`."""
+    job = Job(Options(device=device, stream=stream, format=format))
     return wrap(call_on_file(path, functools.partial(job.create, lib.keylink_load)), job.pool)

@@ -13,6 +13,8 @@ from ._emit import emit
 from ._structs import VIEW_WORDS
 
 _WIDTHS = (32, 64)
+# How the exports' names begin: for any table, and for one whose shape the kernel has as constants.
+ANY_SHAPE, ONE_SHAPE = "keylink", "keylink_shaped"
 
 # The types of the result and the further arguments, with Q for the query's.
 _OPERATIONS = {
@@ -21,13 +23,14 @@ _OPERATIONS = {
 }
 
 
-def adapter_name(kind: str, operation: str, suffix: str) -> str:
-    return f"keylink_triton_{kind}_{operation}_{suffix}"
+def adapter_name(prefix: str, kind: str, operation: str, suffix: str) -> str:
+    return f"{prefix}_triton_{kind}_{operation}_{suffix}"
 
 
-def _adapter(kind: str, operation: str, suffix: str) -> str:
+def _adapter(prefix: str, kind: str, operation: str, suffix: str) -> str:
     result, *further = _OPERATIONS[kind][operation].replace("Q", f"i{suffix[1:]}").split()
-    export = f"@keylink_{kind}_{operation}_{suffix}"
+    export = f"@{prefix}_{kind}_{operation}_{suffix}"
+    name = adapter_name(prefix, kind, operation, suffix)
     words = ", ".join(f"i64 %word{i}" for i in range(VIEW_WORDS))
     arguments = ", ".join(f"{name} %argument{i}" for i, name in enumerate(further))
     stores = "".join(
@@ -36,7 +39,7 @@ def _adapter(kind: str, operation: str, suffix: str) -> str:
     )
     return f"""
 declare {result} {export}(ptr, {", ".join(further)})
-define {result} @{adapter_name(kind, operation, suffix)}({words}, {arguments}) alwaysinline {{
+define {result} @{name}({words}, {arguments}) alwaysinline {{
 %view = alloca [{VIEW_WORDS} x i64]
 {stores}%result = call {result} {export}(ptr %view, {arguments})
 ret {result} %result
@@ -47,13 +50,15 @@ ret {result} %result
 def libraries() -> tuple[dict[str, str], object]:
     """Their paths in the order to link them, and the folder that lasts as long as the process."""
     adapters = (
-        _adapter(kind, operation, f"{sign}{width}")
+        _adapter(prefix, kind, operation, f"{sign}{width}")
+        for prefix in (ANY_SHAPE, ONE_SHAPE)
         for kind, sign, width in itertools.product(_OPERATIONS, "ui", _WIDTHS)
         for operation in _OPERATIONS[kind]
     )
     files = {"keylink_adapters.ll": "".join(adapters).encode()}
-    for kind, width in itertools.product(_OPERATIONS, _WIDTHS):
-        files[f"keylink_{kind}_{width}.bc"] = emit(f"{kind}_{width}", "bitcode")
+    for prefix, kind, width in itertools.product(("", "shaped_"), _OPERATIONS, _WIDTHS):
+        module = f"{prefix}{kind}_{width}"
+        files[f"keylink_{module}.bc"] = emit(module, "bitcode")
     folder = tempfile.TemporaryDirectory(prefix="keylink")
     for name, contents in files.items():
         Path(folder.name, name).write_bytes(contents)

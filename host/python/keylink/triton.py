@@ -12,7 +12,7 @@ from triton.language import core
 from ._exports import integer_export, may_have_wrapped
 from ._structs import VIEW_WORDS
 from ._table import Table
-from ._triton_libraries import adapter_name, libraries
+from ._triton_libraries import ANY_SHAPE, ONE_SHAPE, adapter_name, libraries
 
 __all__ = ["argument", "contains", "extern_libs", "find", "get", "key_at"]
 
@@ -52,7 +52,8 @@ def argument(table: Table) -> tuple[Any, ...]:
     if not table._key.is_integer:
         raise TypeError(f"Triton takes tables of integers, but these keys are {table._key}")
     constants = ",".join(f"{word}:{mask}:{bits}" for word, mask, bits in table._constants)
-    description = f"{constants} {table._kind} {table._key} {table._value}"
+    prefix = ONE_SHAPE if table._specialized else ANY_SHAPE
+    description = f"{constants} {prefix} {table._kind} {table._key} {table._value}"
     halves = (_unspecialized(half) for (half,) in struct.iter_unpack("i", bytes(table._view)[8:]))
     return _Block(table), tl.constexpr(description), *halves
 
@@ -64,7 +65,7 @@ class _Table:
         if not isinstance(table, core.tuple) or len(table) != 2 * VIEW_WORDS:
             raise TypeError("pass keylink.triton.argument(table) to the kernel")
         block, description, *parameters = table.values
-        constants, self.kind, self.key, self.value = description.value.split(" ", 3)
+        constants, self._prefix, self.kind, self.key, self.value = description.value.split(" ", 4)
         shift = semantic.scalar_constant(32, tl.uint64)
         halves = [semantic.lshr(semantic.cast(each, tl.uint64), shift) for each in parameters]
         self._words = [semantic.cast(block, tl.uint64)]
@@ -81,7 +82,7 @@ class _Table:
 
     def call(self, operation: str, suffix: str, result: Any, *arguments: Any) -> Any:
         operands = [*self._words, *arguments]
-        symbol = adapter_name(self.kind, operation, suffix)
+        symbol = adapter_name(self._prefix, self.kind, operation, suffix)
         choices = {tuple(operand.dtype for operand in operands): (symbol, result)}
         return core.extern_elementwise("", "", operands, choices, True, _semantic=self._semantic)
 

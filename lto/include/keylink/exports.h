@@ -97,6 +97,12 @@
 
 #define KEYLINK_DECLARE(kind, width, suffix, shape, T) KEYLINK_DECLARE_##kind(suffix, shape, T)
 
+/* One step of the function NAME_shape in a table's header, which makes the table's shape constant
+ * for the shaped bitcode. It traps on a table of another shape. */
+#define KEYLINK_KNOWN_BITS(view, word, mask, bits)           \
+  if ((view.words[word] & mask) != bits) __builtin_trap(); \
+  view.words[word] = (view.words[word] & ~mask) | bits;
+
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
@@ -106,6 +112,12 @@
 #define KEYLINK_EXTERN extern "C"
 #else
 #define KEYLINK_EXTERN extern
+#endif
+
+#if defined(__CUDACC__)
+#define KEYLINK_INLINE static inline __device__ __attribute__((always_inline, unused))
+#else
+#define KEYLINK_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
 #ifndef KEYLINK_NO_DECLARATIONS

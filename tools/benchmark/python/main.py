@@ -9,6 +9,7 @@ import numpy as np
 
 import workloads
 from kernels import header_kernel, numba_kernel
+from products import compare_products
 from workloads import Workload, check, rate
 
 # numba-cuda 0.30 needs this name, which NumPy 2.5 removed.
@@ -87,6 +88,8 @@ def main() -> None:
         print(f"{make_keys.__name__} {work.index}", flush=True)
         compare_kernels(work)
         compare_bulk(work)
+    print("spin32, tuned for products")
+    compare_products(workloads.spin32())
     if failures:
         raise SystemExit(f"failed: {', '.join(failures)}")
 

@@ -65,6 +65,10 @@ class Workload:
 
 
 def rate(launch: Callable[[], object]) -> float:
+    return QUERIES / milliseconds(launch) / 1e6
+
+
+def milliseconds(launch: Callable[[], object]) -> float:
     """The runs are queued behind warm-ups, so that the host's launch time is not counted."""
     events = [cupy.cuda.Event() for _ in range(RUNS + 1)]
     launch()
@@ -74,7 +78,7 @@ def rate(launch: Callable[[], object]) -> float:
         event.record()
     events[-1].synchronize()
     times = [cupy.cuda.get_elapsed_time(*pair) for pair in pairwise(events)]
-    return float(QUERIES / statistics.median(times) / 1e6)
+    return float(statistics.median(times))
 
 
 def check(found: Any, expected: Any) -> None:
