@@ -7,8 +7,17 @@
 namespace keylink {
 
 /// What happens to the value of a key that is present. An absent key is inserted with the given
-/// value, or under `number`, with that plus the table's next ID.
-enum class Op : int { insert = 0, assign = 1, add = 2, min = 3, max = 4, number = 5 };
+/// value, or under `number`, with that plus the table's next ID. A view does not say that its
+/// values are complex, so the caller that knows it turns `add` into `add_complex`, of two floats.
+enum class Op : int {
+  insert = 0,
+  assign = 1,
+  add = 2,
+  min = 3,
+  max = 4,
+  number = 5,
+  add_complex = 6
+};
 
 namespace device {
 
@@ -17,8 +26,21 @@ struct Arithmetic {
   u32 kind;
   u32 bytes;  // 4 or 8
 
-  /// For add, min and max. As in `fmin`, a NaN loses to any number.
+  /// Whether `op` makes one value of two, in any order.
+  KEYLINK_FN static bool combines(Op op) {
+    return op == Op::add || op == Op::min || op == Op::max || op == Op::add_complex;
+  }
+  KEYLINK_FN bool allows(Op op) const {
+    if (op == Op::add_complex) return kind == kNone && bytes == 8;
+    return combines(op) ? kind != kNone : u32(op) <= u32(Op::number);
+  }
+
+  /// As in `fmin`, a NaN loses to any number.
   KEYLINK_FN u64 combine(Op op, u64 held, u64 given) const {
+    if (op == Op::add_complex) {
+      return combine_as<float>(Op::add, held >> 32, given >> 32) << 32 |
+             combine_as<float>(Op::add, held, given);
+    }
     if (kind == kFloat) {
       return bytes == 8 ? combine_as<double>(op, held, given) : combine_as<float>(op, held, given);
     }
@@ -46,6 +68,10 @@ struct Arithmetic {
     if (op == Op::assign) {
       store_word(address, bytes, given);
       return given;
+    }
+    if (op == Op::add_complex) {
+      const u64 real = fetch_add_float(address, 4, given);
+      return combine(op, fetch_add_float(address + 4, 4, given >> 32) << 32 | real, given);
     }
     if (op != Op::add) return modify(address, held, Combine{*this, op, given});
     return combine(

@@ -28,7 +28,12 @@ enum LayoutId : u32 {
   kSparseTrie128 = 13,
   kRadixTree = 14,
   kRadixTree128 = 15,
+  kLongTrie = 17,  // `kTrie` and `kTrie128`, with `kLongCounts`
+  kLongTrie128 = 22,
 };
+
+/// Added to a trie's layout number if its wide levels count keys in 40 bits, as its root does.
+constexpr u32 kLongCounts = 16;
 
 enum Flag : u32 {
   kSignedKeys = 1,
@@ -52,11 +57,14 @@ struct Common {
   u64 values;       // offset of the values by position, or 0
 
   KEYLINK_FN bool has(Flag flag) const { return (flags & flag) != 0; }
-  /// Whether `key_at` works: the keys are stored, or the layout is an ordered one.
-  KEYLINK_FN bool has_keys() const {
-    return keys != 0 || layout == kTrie || layout == kSorted || layout == kTrie128 ||
-           layout == kSorted128 || (layout >= kSparseTrie && layout <= kRadixTree128);
+  /// Whether the layout is `kTrie` or `kTrie128`, as given, or its long form.
+  KEYLINK_FN bool is_trie(LayoutId trie) const { return (layout & ~kLongCounts) == trie; }
+  KEYLINK_FN bool is_ordered() const {
+    return is_trie(kTrie) || is_trie(kTrie128) || layout == kSorted || layout == kSorted128 ||
+           (layout >= kSparseTrie && layout <= kRadixTree128);
   }
+  /// Whether `key_at` works.
+  KEYLINK_FN bool has_keys() const { return keys != 0 || is_ordered(); }
 };
 
 /// Reads the view as `Common`, or as a layout's struct, which continues `Common` from word 6.

@@ -3,6 +3,7 @@
 #define KEYLINK_DEVICE_IMMUTABLE_VIEWS_HPP
 
 #include "key_traits.hpp"
+#include "lower_bound.hpp"
 #include "multimap.hpp"
 #include "shape.hpp"
 
@@ -86,6 +87,14 @@ struct IndexLookups : KeyedView<Key, Hash, Equal, Shape> {
     const Match match = position_match(query);
     if (!match.found) trap();
     return i64(match.payload);
+  }
+
+  /// How many keys come before `query` in the index's order. Traps if the index is hashed.
+  template <class Query = Key>
+  KEYLINK_FN i64 lower_bound(const Query& query) const {
+    static_assert(kIsInteger<Key> && kIsInteger<Query>, "KeyLink: only integer keys have an order");
+    return i64(
+        device::lower_bound<sizeof(Key) == 16>(Shape::apply(this->raw), Integer::from(query)));
   }
 
  private:

@@ -34,8 +34,14 @@ KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool sig
     return read_view<Trie>(view).find<true, Constant>(key);
   const keylink_view here = Constant ? view : keep_here(view);
   const u32 layout = read_view<Common>(view).layout;
-  if (layout == kTrie) return read_view<Trie>(here).find<false, Constant>(key);
+  if (read_view<Common>(view).is_trie(kTrie))
+    return read_view<Trie>(here).find<false, Constant>(key);
   if (layout == kSorted) return read_view<Sorted>(here).find(key);
+  // In one chain of tests, these would make a jump table, which slows the hashed layouts.
+  if (layout >= kSparseTrie) {
+    if (layout == kSparseTrie) return read_view<SparseTrie>(here).find<Constant>(key);
+    return layout == kRadixTree ? read_view<RadixTree>(here).find(key) : unreadable();
+  }
   const auto table = read_view<Hashed>(here);
   u64 hash = 0;
   if (layout == kHashed64) {
@@ -43,10 +49,6 @@ KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool sig
   } else if (layout == kHashed32) {
     if ((key + (u64{signed_keys} << 31)) >> 32 != 0) return miss();
     hash = hash32(u32(key), table.seed);
-  } else if (layout == kSparseTrie) {
-    return read_view<SparseTrie>(here).find<Constant>(key);
-  } else if (layout == kRadixTree) {
-    return read_view<RadixTree>(here).find(key);
   } else {
     return unreadable();
   }
@@ -59,7 +61,7 @@ KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signe
   if (!query.fits<u128>(signed_keys)) return miss();
   const auto table = read_view<Common>(view);
   const keylink_view here = Constant ? view : keep_here(view);
-  if (table.layout == kTrie128) return read_view<Trie>(here).find<false, Constant>(query.bits);
+  if (table.is_trie(kTrie128)) return read_view<Trie>(here).find<false, Constant>(query.bits);
   if (table.layout == kSorted128) return read_view<Sorted>(here).find(query.bits);
   if (table.layout == kSparseTrie128) return read_view<SparseTrie>(here).find<Constant>(query.bits);
   if (table.layout == kRadixTree128) return read_view<RadixTree>(here).find(query.bits);
@@ -93,7 +95,7 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
     return Integer::from_word(read_view<Trie>(view).key_at<u64, true, Constant>(position),
                               is_signed);
   }
-  if (table.layout == kTrie) {
+  if (table.is_trie(kTrie)) {
     return Integer::from_word(read_view<Trie>(view).key_at<u64, false, Constant>(position),
                               is_signed);
   }
@@ -113,7 +115,7 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
     if (table.layout == kRadixTree128) {
       return Integer::from_word(read_view<RadixTree>(view).key_at<u128>(position), is_signed);
     }
-    if (table.layout == kTrie128) {
+    if (table.is_trie(kTrie128)) {
       return Integer::from_word(read_view<Trie>(view).key_at<u128, false, Constant>(position),
                                 is_signed);
     }

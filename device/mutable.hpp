@@ -140,8 +140,7 @@ struct Mutable {
 
   template <class Same>
   KEYLINK_FN Update update(const Entry& key, const Same& same, u64 bits, Op op) const {
-    const bool computes = op == Op::add || op == Op::min || op == Op::max;
-    if ((computes && value_kind == Arithmetic::kNone) || u32(op) > u32(Op::number)) trap();
+    if (!arithmetic().allows(op)) trap();
     if (!key.fits) return {Status::unfit, 0};
     const u64 given = trimmed(bits);
     const bool has_value = common.value_bytes != 0;

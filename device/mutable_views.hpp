@@ -36,6 +36,14 @@ KEYLINK_FN constexpr u32 value_kind_of() {
   }
 }
 
+/// Whether `Value` is like `std::complex<float>`, as those of libcu++ and Thrust are.
+template <class Value, class = void>
+inline constexpr bool kIsComplex = false;
+template <class Value>
+inline constexpr bool
+    kIsComplex<Value, decltype(void(Value(typename Value::value_type{}).imag()))> =
+        sizeof(Value) == 8 && kIsFloat<typename Value::value_type>;
+
 /// What `HashSetView` and `HashMapView` share. `View` is the one of them.
 template <class View, class Key, u32 ValueBytes, u32 ValueKind, class Hash, class Equal>
 struct MutableView : Functors<Hash, Equal> {
@@ -199,6 +207,7 @@ struct HashMapView : device::MutableView<HashMapView<Key, Value, Hash, Equal>, K
 
   template <class Query = Key>
   KEYLINK_FN Updated<Value> update(const Query& key, const Value& value, Op op) const {
+    if (device::kIsComplex<Value> && op == Op::add) op = Op::add_complex;
     const device::Update done = this->update_bits(key, device::to_bits(value), op);
     return {done.status, device::from_bits(done.value, value)};
   }

@@ -44,6 +44,10 @@ struct Radix {
     return (key ^ to_word<Word>(flip)) - to_word<Word>(least);
   }
   template <class Word>
+  KEYLINK_FN bool precedes_root(Word key) const {
+    return (key ^ to_word<Word>(flip)) < to_word<Word>(least);
+  }
+  template <class Word>
   KEYLINK_FN Word key_of(Word path) const {
     return (path + to_word<Word>(least)) ^ to_word<Word>(flip);
   }

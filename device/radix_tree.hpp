@@ -87,12 +87,34 @@ struct RadixTree : Radix {
     const u64 wanted = low_word(distance);
     constexpr u32 kAbsent = ~0U;
     u32 rank = kAbsent;
-    home.each_slot(
-        [&](u32 slot, auto there) { rank = there == decltype(there)(wanted) ? slot : rank; });
+    home.each_slot([&](u32 slot, u64 there) { rank = there == wanted ? slot : rank; });
     // Unused slots are 0 too, so the test for the first key comes last.
     rank = wanted == 0 ? 0 : rank;
-    const bool near = distance == to_word<Word>(home.width() == 64 ? wanted : u32(wanted));
+    const bool near = distance == to_word<Word>(wanted);
     return {rank != kAbsent && near, home.position + rank};
+  }
+
+  /// The number of keys before `key`. The entries skip digits that an absent key may differ in, so
+  /// this searches the leaves.
+  template <class Word>
+  KEYLINK_FN u64 rank_of(Word key) const {
+    if (precedes_root(key)) return 0;
+    const Word path = path_of(key);
+    u32 low = 0;
+    KEYLINK_NO_UNROLL
+    for (u32 high = leaf_count - 1; low < high;) {
+      const u32 middle = high - (high - low) / 2;
+      const bool before = load<Word>(item_address<Sector>(common.address + leaves, middle)) < path;
+      low = before ? middle : low;
+      high = before ? high : middle - 1;
+    }
+    const RadixLeaf<Word> home = leaf<Word>(low);
+    if (!(home.first < path)) return 0;
+    u32 rank = 1;
+    home.each_slot([&](u32 /*slot*/, u64 there) {
+      rank += u32(there != 0 && to_word<Word>(there) < path - home.first);
+    });
+    return home.position + rank;
   }
 
   template <class Word>
@@ -103,7 +125,7 @@ struct RadixTree : Radix {
     }));
     const u32 rank = u32(position) - home.position;
     u64 distance = 0;
-    home.each_slot([&](u32 slot, auto there) { distance = slot == rank ? there : distance; });
+    home.each_slot([&](u32 slot, u64 there) { distance = slot == rank ? there : distance; });
     return key_of(home.first + to_word<Word>(distance));
   }
 };

@@ -100,6 +100,23 @@ struct Sorted {
     return {in_spill, first + kept - begin + slot};
   }
 
+  /// The number of keys before `key`.
+  template <class Word>
+  KEYLINK_FN u64 rank_of(Word key) const {
+    if ((key ^ to_word<Word>(flip)) < to_word<Word>(least)) return 0;
+    const Word distance = (key ^ to_word<Word>(flip)) - to_word<Word>(least);
+    const Word index = distance >> suffix_bits;
+    if (!(index < to_word<Word>(buckets))) return common.count;
+    const Word suffix = distance - (index << suffix_bits);
+    const auto home = bucket<Word>(low_word(index));
+    u32 rank = 0;
+    if (home.count != 0) search(home.bits, home.start, rank, home.count, suffix);
+    if (!home.crowded || rank < kept) return first_position(home) + rank;
+    u64 slot = spill_begin(home);
+    search(spilled(), u64{0}, slot, spill_end(home), suffix);
+    return first_position(home) + kept + slot - spill_begin(home);
+  }
+
   template <class Word>
   KEYLINK_FN Word key_at(u64 position) const {
     const u64 hint = common.address + guide + position / kSortedGuideStep * 8;

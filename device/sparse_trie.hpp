@@ -33,6 +33,29 @@ struct SparseTrie : Radix {
     return {true, at};
   }
 
+  /// The number of keys before `key`.
+  template <class Word>
+  KEYLINK_FN u64 rank_of(Word key) const {
+    if (precedes_root(key)) return 0;
+    Word path = path_of(key);
+    if (!(path >> root_shift < to_word<Word>(u64{roots}))) return common.count;
+    u32 at = u32(low_word(path >> root_shift));
+    u32 level_end = roots;
+    KEYLINK_NO_UNROLL
+    for (u32 shift = root_shift; shift != 0;) {
+      shift -= kDigitBits;
+      // Where a digit is absent, the walk goes on to the least key under the next child.
+      if (!descend(at, path, shift)) {
+        ++at;
+        path = Word{};
+      }
+      const u64 last = entry(level_end - 1);
+      level_end = top_bits(last) + count_ones(u32(last));
+      if (at == level_end) return common.count;
+    }
+    return at;
+  }
+
   template <class Word>
   KEYLINK_FN Word key_at(u64 position) const {
     Word path{};

@@ -11,6 +11,9 @@
 //   narrow  | child (`child_bits`) | keys before it in the node (the rest of 32) |
 //   last    | keys before it in the node (32) | bitmap of 32 keys (32) |
 //
+// In a long trie, which may have 2^32 keys under one entry of the root, wide entries are as the
+// root's.
+//
 // An absent prefix leads to its level's empty node, so only the bitmap is tested.
 //
 // The guide, for `key_at`, has a word of half the width for each entry. A node's word 0 is a shift,
@@ -55,8 +58,9 @@ struct Trie {
   KEYLINK_FN bool is_short() const { return common.count >> 32 == 0 && root_shift <= 32; }
 
   /// A matrix-vector product is bound by these instructions, so a `Short` lookup skips what it can.
-  /// Unless the strides are `Constant`, it also needs the three levels of a `kShallowTrie`.
-  template <bool Short = false, bool Constant = false, class Word>
+  /// Unless the strides are `Constant`, it also needs the three levels of a `kShallowTrie`. With
+  /// `Rank` it gives the number of keys before any key that has the prefix which all keys share.
+  template <bool Short = false, bool Constant = false, bool Rank = false, class Word>
   KEYLINK_FN Match find(Word key) const {
     const Word path = key ^ to_word<Word>(base);
     const bool beyond = to_word<Word>(last_path) < path;
@@ -69,16 +73,19 @@ struct Trie {
                         : entry(root + first_digit);
     u32 node = root_child<Short>(top);
     u32 before = Short ? u32(top) : 0;
+    u64 long_before = Short ? 0 : root_count(top);
     auto digits = below_root<Short>(path);
-    each_level<Short, Constant>([&](u32 stride, bool is_narrow) {
-      const u64 step = entry(shift_in(node, top_bits(digits), stride), is_narrow);
+    each_level<Short, Constant>([&](u32 stride, Form form) {
+      const u64 step = entry(shift_in(node, top_bits(digits), stride), form == kNarrow);
       digits = digits << stride;
-      before += u32(step);
-      node = u32(step >> 32);
+      node = form == kLong ? root_child<false>(step) : top_bits(step);
+      long_before += form == kLong ? root_count(step) : 0;
+      before += form == kLong ? 0 : u32(step);
     });
     const u32 up_to_key = node << (u32(low_word(path)) & 31);
-    if (int(up_to_key) >= 0 || (Constant && beyond)) return miss();
-    return {true, (Short ? 0 : root_count(top)) + (before + count_ones(up_to_key) - 1)};
+    if ((!Rank && int(up_to_key) >= 0) || (Constant && beyond)) return miss();
+    return {true, long_before + (Rank ? before + count_ones(up_to_key << 1)
+                                      : before + count_ones(up_to_key) - 1)};
   }
 
   template <class Word, bool Short = false, bool Constant = false>
@@ -87,44 +94,56 @@ struct Trie {
                                   : locate(root, root_mask, false, position);
     const u64 top = entry(root + first_digit);
     u32 node = root_child<Short>(top);
-    u32 rank = u32(position) - u32(top);
+    u64 rank = position - root_count(top);
     Word path = to_word<Word>(u64{first_digit});
-    each_level<Short, Constant>([&](u32 stride, bool is_narrow) {
-      const u32 digit = locate(node << stride, ~(~0U << stride), is_narrow, rank);
-      const u64 step = entry((node << stride) + digit, is_narrow);
+    each_level<Short, Constant>([&](u32 stride, Form form) {
+      const u32 digit = form == kLong
+                            ? locate(node << stride, ~(~0U << stride), false, rank)
+                            : locate(node << stride, ~(~0U << stride), form == kNarrow, u32(rank));
+      const u64 step = entry((node << stride) + digit, form == kNarrow);
       path = path << stride | to_word<Word>(u64{digit});
-      rank -= u32(step);
-      node = u32(step >> 32);
+      rank = form == kLong ? rank - root_count(step) : u32(rank) - u32(step);
+      node = form == kLong ? root_child<false>(step) : top_bits(step);
     });
-    const u64 bit = 31 - select_bit(node, rank);
+    const u64 bit = 31 - select_bit(node, u32(rank));
     return (path << kLeafBits | to_word<Word>(bit)) ^ to_word<Word>(base);
   }
 
  private:
+  /// Of an entry below the root. The last level's are read as wide ones.
+  enum Form { kLong, kWide, kNarrow };
+
   template <bool Short>
   KEYLINK_FN static u32 root_child(u64 top) {
     return u32(top >> 32) & (Short ? ~0U : kRootChildMask);
   }
 
-  /// Calls `visit(stride, is_narrow)` for each level below the root.
+  /// Calls `visit(stride, form)` for each level below the root.
   template <bool Short, bool Constant, class Visit>
   KEYLINK_FN void each_level(const Visit& visit) const {
+    const bool is_long = !Short && (common.layout & kLongCounts) != 0;
     if constexpr (Constant) {
       const u64 packed[] = {wide, narrow};
       KEYLINK_UNROLL
       for (u32 level = 0; level < 32; ++level) {
         const u32 stride = u32(packed[level / 16] >> level % 16 * 4) & 15;
-        if (stride != 0) visit(stride, level >= 16);
+        if (stride != 0) visit(stride, level >= 16 ? kNarrow : is_long ? kLong : kWide);
       }
     } else if constexpr (Short) {
-      visit(u32(wide), false);
+      visit(u32(wide), kWide);
     } else {
-      KEYLINK_NO_UNROLL
-      for (u64 left = wide; u32(left) != 0; left >>= 4) visit(u32(left) & 15, false);
-      KEYLINK_NO_UNROLL
-      for (u64 left = narrow; u32(left) != 0; left >>= 4) visit(u32(left) & 15, true);
+      if (u32(wide) != 0) {
+        is_long ? each_stride(wide, kLong, visit) : each_stride(wide, kWide, visit);
+      }
+      each_stride(narrow, kNarrow, visit);
     }
-    visit(last_stride, false);
+    visit(last_stride, kWide);
+  }
+
+  template <class Visit>
+  KEYLINK_FN static void each_stride(u64 strides, Form form, const Visit& visit) {
+    KEYLINK_NO_UNROLL
+    for (; u32(strides) != 0; strides >>= 4) visit(u32(strides) & 15, form);
   }
 
   /// The digits below the root, at the top of a word.

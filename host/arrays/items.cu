@@ -1,6 +1,7 @@
 #include "arrays/items.hpp"
 
 #include "runtime/parallel.hpp"
+#include "runtime/primitives.hpp"
 #include "runtime/status.hpp"
 
 namespace keylink::host {
@@ -148,6 +149,23 @@ Buffer<char> move_to_scratch(Context& context, Items& items) {
   const Items packed(copy.get(), items.count, native(items.type), context.device());
   copy_items(context, items, packed);
   items = packed;
+  return copy;
+}
+
+Buffer<char> keep_where(Context& context, Items& items, const Items& mask) {
+  const LocalItems all(context, items);
+  const LocalItems flags(context, mask, true);
+  const auto indices = context.scratch<u32>(items.count);
+  const u32* kept = indices.get();
+  const u64 count =
+      select(context, reinterpret_cast<const u8*>(flags.items().data), items.count, indices.get());
+  auto copy = context.scratch<char>(count * items.bytes);
+  const Items from = all.items();
+  const Items to(copy.get(), count, from.type, context.device());
+  for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
+    to.set_bytes(j, 0, from.at(kept[j]), from.bytes, from.alignment);
+  });
+  items = to;
   return copy;
 }
 

@@ -119,6 +119,9 @@ bool may_overwrite(const Items& output, const Items& input, bool item_by_item);
 /// Copies `items` to packed scratch on the context's device, and points them at the copy.
 [[nodiscard]] Buffer<char> move_to_scratch(Context& context, Items& items);
 
+/// The same for those whose byte in `mask` is not 0, among at most `kMaxPrimitiveItems`.
+[[nodiscard]] Buffer<char> keep_where(Context& context, Items& items, const Items& mask);
+
 /// Items that the context's device can read: the originals where it can, else a packed copy.
 class LocalItems {
  public:

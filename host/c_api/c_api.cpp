@@ -87,6 +87,14 @@ keylink_status keylink_builder_add(keylink_builder* builder, const keylink_array
   return guard([&] { required(builder, "the builder").add(read_input(keys, "the keys")); });
 }
 
+keylink_status keylink_builder_add_where(keylink_builder* builder, const keylink_array* keys,
+                                         const keylink_array* mask) {
+  return guard([&] {
+    const Items chunk = read_input(keys, "the keys");
+    required(builder, "the builder").add_where(chunk, read_per_key(mask, chunk, "mask items"));
+  });
+}
+
 keylink_status keylink_builder_finish(keylink_builder* builder, keylink_table** table) {
   return create(table, [&] { return required(builder, "the builder").finish(); });
 }
@@ -129,6 +137,12 @@ keylink_status keylink_find_offset(const keylink_table* table, const keylink_arr
                  [&](const auto&... arguments) { find(arguments..., offset, stream); });
 }
 
+keylink_status keylink_lower_bound(const keylink_table* table, const keylink_array* queries,
+                                   int64_t offset, const keylink_array* positions, void* stream) {
+  return look_up(table, queries, "the queries", positions,
+                 [&](const auto&... arguments) { lower_bound(arguments..., offset, stream); });
+}
+
 keylink_status keylink_contains(const keylink_table* table, const keylink_array* queries,
                                 const keylink_array* found, void* stream) {
   if (SingleLookup{table, queries, found, stream}.contains()) return KEYLINK_OK;
@@ -156,6 +170,14 @@ keylink_status keylink_key_at(const keylink_table* table, const keylink_array* p
   if (SingleLookup{table, positions, keys, stream}.key_at()) return KEYLINK_OK;
   return look_up(table, positions, "the positions", keys,
                  [&](const auto&... arguments) { key_at(arguments..., stream); });
+}
+
+keylink_status keylink_keys_from(const keylink_table* table, int64_t first,
+                                 const keylink_array* keys, void* stream) {
+  return guard([&] {
+    keys_from(required(table, "the table"), first,
+              read_buffer(&required(keys, "the keys"), "the keys"), stream);
+  });
 }
 
 keylink_status keylink_copy(const keylink_table* table, const keylink_options* options,

@@ -145,7 +145,7 @@ bool update_single_key(keylink_table& table, Op op, const keylink_batch& batch) 
   const bool lacks_value =
       table.header.kind == KEYLINK_HASH_MAP && op != Op::number && batch.values == nullptr;
   if (lacks_value || (grows && table.occupancy.used == kNone)) return false;
-  check_op(table, op);
+  op = checked_op(table, op);
 
   const auto slots = table.view<Mutable>();
   const device::Entry key = slots.entry(read_item(*batch.keys));

@@ -1,5 +1,7 @@
 #include "immutable/bulk.hpp"
 
+#include <keylink/device/lower_bound.hpp>
+
 #include "immutable/matchers.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/status.hpp"
@@ -45,22 +47,41 @@ struct WriteValue {
   }
 };
 
+struct WriteLowerBound {
+  keylink_view view;
+  Items queries;
+  Items out;
+  u64 offset;
+  KEYLINK_FN void operator()(u64 i) const {
+    out.set_bits(i, device::lower_bound<true>(view, queries.integer(i)) + offset);
+  }
+};
+
+/// The positions in an array, or without one, those from `first` on.
+struct Positions {
+  Items listed;
+  u64 first;
+  KEYLINK_FN u64 operator[](u64 i) const {
+    return listed.bytes == 0 ? first + i : listed.integer<u64>(i).bits.low;
+  }
+};
+
 template <class Word>
 struct WriteKey {
   keylink_view view;
-  Items positions;
+  Positions positions;
   Items out;
   KEYLINK_FN void operator()(u64 i) const {
-    out.set_word(i, device::key_at<Word>(view, positions.integer<u64>(i).bits.low).bits);
+    out.set_word(i, device::key_at<Word>(view, positions[i]).bits);
   }
 };
 
 struct CopyStoredKey {
   device::Common table;
-  Items positions;
+  Positions positions;
   Items out;
   KEYLINK_FN void operator()(u64 i) const {
-    const u64 address = device::stored_key_address(table, positions.integer<u64>(i).bits.low);
+    const u64 address = device::stored_key_address(table, positions[i]);
     out.set_bytes(i, 0, reinterpret_cast<const char*>(address), out.bytes, 16);
   }
 };
@@ -94,16 +115,52 @@ void check_positions(Context& context, const Items& positions, u64 count) {
   }
 }
 
-}  // namespace
+void check_can_list(const keylink_table& table, keylink_dtype key_type) {
+  if (!is_immutable(table.header)) fail_on_kind(table, "an immutable table");
+  if (!table.header.common().has_keys()) {
+    fail(KEYLINK_INVALID_ARGUMENT,
+         "key_at needs the keys, which a hashed table has only if it was "
+         "built with keep_keys");
+  }
+  check_stored_key_type(table, key_type);
+}
 
-void find(const keylink_table& table, const Items& queries, const Items& positions, i64 offset,
-          void* stream) {
+void write_keys(Context& context, const keylink_table& table, Positions in, const Items& out) {
+  const auto common = table.view<device::Common>();
+  if (common.keys != 0) return for_each(context, out.count, CopyStoredKey{common, in, out});
+  if (out.bytes == 16) return for_each(context, out.count, WriteKey<u128>{table.view(), in, out});
+  for_each(context, out.count, WriteKey<u64>{table.view(), in, out});
+}
+
+/// The answers are positions below `limit`, plus `offset`.
+void check_position_query(const keylink_table& table, const Items& queries, const Items& positions,
+                          i64 offset, u64 limit) {
   if (table.header.kind != KEYLINK_INDEX) fail_on_kind(table, "an Index");
   check_query_type(table, queries.type);
   if (offset < 0)
     fail(KEYLINK_INVALID_ARGUMENT, "the offset is ", offset, "; it cannot be negative");
-  check_position_type(positions.type, table.header.common().count + u64(offset), "the positions");
+  check_position_type(positions.type, limit + u64(offset), "the positions");
+}
+
+}  // namespace
+
+void find(const keylink_table& table, const Items& queries, const Items& positions, i64 offset,
+          void* stream) {
+  check_position_query(table, queries, positions, offset, table.header.common().count);
   write_positions(table, queries, positions, offset, stream);
+}
+
+void lower_bound(const keylink_table& table, const Items& queries, const Items& positions,
+                 i64 offset, void* stream) {
+  check_position_query(table, queries, positions, offset, table.header.common().count + 1);
+  if (!table.header.common().is_ordered()) {
+    fail(KEYLINK_INVALID_ARGUMENT,
+         "lower_bound needs an index of ascending or descending keys, but this one is hashed");
+  }
+  Context context = context_of(table, stream);
+  on_local_items(context, queries, positions, [&](const Items& in, const Items& out) {
+    for_each(context, out.count, WriteLowerBound{table.view(), in, out, u64(offset)});
+  });
 }
 
 void contains(const keylink_table& table, const Items& queries, const Items& found, void* stream) {
@@ -135,21 +192,26 @@ void get(const keylink_table& table, const Items& queries, const void* fallback,
 }
 
 void key_at(const keylink_table& table, const Items& positions, const Items& keys, void* stream) {
-  const auto common = table.view<device::Common>();
-  if (!is_immutable(table.header)) fail_on_kind(table, "an immutable table");
-  if (!common.has_keys()) {
-    fail(KEYLINK_INVALID_ARGUMENT,
-         "key_at needs the keys, which a hashed table has only if it was "
-         "built with keep_keys");
-  }
-  check_stored_key_type(table, keys.type);
+  check_can_list(table, keys.type);
   Context context = context_of(table, stream);
-  check_positions(context, positions, common.count);
+  check_positions(context, positions, table.header.common().count);
   on_local_items(context, positions, keys, [&](const Items& in, const Items& out) {
-    if (common.keys != 0) return for_each(context, in.count, CopyStoredKey{common, in, out});
-    if (out.bytes == 16) return for_each(context, in.count, WriteKey<u128>{table.view(), in, out});
-    for_each(context, in.count, WriteKey<u64>{table.view(), in, out});
+    write_keys(context, table, {in, 0}, out);
   });
+  context.wait();
+}
+
+void keys_from(const keylink_table& table, i64 first, const Items& keys, void* stream) {
+  check_can_list(table, keys.type);
+  const u64 count = table.header.common().count;
+  if (u64(first) > count || keys.count > count - u64(first)) {
+    fail(KEYLINK_OUT_OF_RANGE, keys.count, " keys from position ", first, " are out of range for ",
+         count, " keys");
+  }
+  Context context = context_of(table, stream);
+  const LocalOutput out(context, keys, false);
+  write_keys(context, table, {{}, u64(first)}, out.items());
+  out.deliver(context);
   context.wait();
 }
 

@@ -3,6 +3,7 @@
 #include "immutable/ordered.hpp"
 #include "immutable/staged_keys.hpp"
 #include "layouts/trie/reducer.hpp"
+#include "runtime/primitives.hpp"
 #include "runtime/status.hpp"
 
 namespace keylink::host {
@@ -161,6 +162,18 @@ void keylink_builder::add(const Items& chunk) {
     sink_->add(work, chunk);
   }
   unusable_ = nullptr;
+}
+
+void keylink_builder::add_where(const Items& chunk, const Items& mask) {
+  check_usable();
+  check_flag_type(mask.type, "the mask items");
+  if (chunk.count > kMaxPrimitiveItems) {
+    fail(KEYLINK_INVALID_ARGUMENT, "a chunk with a mask has at most 2^30 keys, not ", chunk.count);
+  }
+  Items kept = chunk;
+  const auto copy =
+      chunk.count == 0 ? Buffer<char>{} : keep_where(context(chunk.device), kept, mask);
+  add(kept);
 }
 
 keylink_table keylink_builder::finish() {

@@ -19,6 +19,7 @@ struct keylink_builder {
   ~keylink_builder();
 
   void add(const keylink::host::Items& chunk);
+  void add_where(const keylink::host::Items& chunk, const keylink::host::Items& mask);
   keylink_table finish();
 
  private:

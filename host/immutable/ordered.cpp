@@ -61,9 +61,7 @@ keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys
 
 template <class Word>
 keylink_table build_as(Context& context, const Items& items, u128 flip, const Items& values) {
-  const ArrayKeys<Word> keys(items, flip);
-  const auto diagram = reduce(context, keys);
-  return finish_ordered(context, keys, diagram ? &*diagram : nullptr, items.type, flip, values);
+  return build_ordered(context, ArrayKeys<Word>(items, flip), items.type, flip, values);
 }
 
 }  // namespace
@@ -73,6 +71,13 @@ keylink_table build_ordered(Context& context, const Items& keys, bool descending
   const u128 flip = flip_for(keys.type, descending);
   return keys.bytes == 16 ? build_as<u128>(context, keys, flip, values)
                           : build_as<u64>(context, keys, flip, values);
+}
+
+template <class Word>
+keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type,
+                            u128 flip, const Items& values) {
+  const auto diagram = reduce(context, keys);
+  return finish_ordered(context, keys, diagram ? &*diagram : nullptr, key_type, flip, values);
 }
 
 template <class Word>
@@ -87,13 +92,18 @@ keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
     if (trie.feasible() && trie.bytes() <= room) return trie.build(context);
     if (forced) {
       fail(KEYLINK_UNSUITABLE_LAYOUT,
-           "a trie cannot hold these keys: it would take 16 GiB or more, or have 2^32 keys "
+           "a trie cannot hold these keys: it would take 16 GiB or more, or in format 1 have 2^32 "
+           "keys "
            "under one entry of its root; use the sorted layout");
     }
   }
   return build_without_trie(context, keys, input);
 }
 
+template keylink_table build_ordered(Context&, const OrderedKeys<u64>&, keylink_dtype, u128,
+                                     const Items&);
+template keylink_table build_ordered(Context&, const OrderedKeys<u128>&, keylink_dtype, u128,
+                                     const Items&);
 template keylink_table finish_ordered(Context&, const OrderedKeys<u64>&, const Diagram<u64>*,
                                       keylink_dtype, u128, const Items&);
 template keylink_table finish_ordered(Context&, const OrderedKeys<u128>&, const Diagram<u128>*,

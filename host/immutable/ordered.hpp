@@ -10,6 +10,9 @@ namespace keylink::host {
 /// `values` have no bytes for an index.
 keylink_table build_ordered(Context& context, const Items& keys, bool descending,
                             const Items& values);
+template <class Word>
+keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type,
+                            u128 flip, const Items& values);
 
 /// Ends a build. `diagram` has all the keys, or is null if the trie was given up.
 template <class Word>

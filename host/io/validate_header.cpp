@@ -38,8 +38,9 @@ void check_types(const Header& header) {
   require(
       !table.has(device::kShallowTrie) || is_shallow(device::read_view<device::Trie>(header.view)),
       "it is not the shallow trie that it claims to be");
-  require(table.layout == device::kHashedByUser ||
-              table.layout == layout_for(header.key_type, encoding_of(table)),
+  const device::LayoutId suitable = layout_for(header.key_type, encoding_of(table));
+  require(table.layout == device::kHashedByUser || table.layout == suitable ||
+              (encoding_of(table) == KEYLINK_ENCODING_TRIE && table.is_trie(suitable)),
           "its layout does not suit its keys");
 }
 

@@ -52,8 +52,8 @@ class LocalBatch {
   bool copied_ = false;
 };
 
-/// Throws unless the table's values allow `op`.
-void check_op(const keylink_table& table, Op op);
+/// Throws unless the table's values allow `op`. Returns it as the device code takes it.
+Op checked_op(const keylink_table& table, Op op);
 
 void update(keylink_table& table, Op op, const Batch& batch, void* stream);
 void erase(keylink_table& table, const Batch& batch, void* stream);

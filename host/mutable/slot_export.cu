@@ -88,7 +88,7 @@ void merge_slots(keylink_table& table, const keylink_table& from, Op op, void* s
          type_name(header.value_type));
   }
   if (op == Op::number) fail(KEYLINK_INVALID_ARGUMENT, "numbering is no rule for a merge");
-  check_op(table, op);
+  op = checked_op(table, op);
   Context context = context_of(table, stream);
   Context& source = context.on(from.device);
   const KeysAndValues contents = contents_of(source, from);

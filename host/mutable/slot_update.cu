@@ -65,7 +65,7 @@ struct UpdateEach {
   KEYLINK_FN device::Update apply(const device::Entry& key, u64 value) const {
 #if KEYLINK_ON_GPU
     unsigned peers = 0;
-    if (op >= Op::add && op <= Op::max) {
+    if (device::Arithmetic::combines(op)) {
       peers = __match_any_sync(__activemask(), key.key.low);
       if (table.form().is_wide()) peers = __match_any_sync(peers, key.key.high);
     }
@@ -194,24 +194,33 @@ void update_growing(Context& context, keylink_table& table, Op op, const Batch& 
 
 }  // namespace
 
-void check_op(const keylink_table& table, Op op) {
+Op checked_op(const keylink_table& table, Op op) {
   const Mutable slots = slots_of(table);
-  if (op < Op::insert || op > Op::number)
+  if (op < Op::insert || op > Op::add_complex)
     fail(KEYLINK_INVALID_ARGUMENT, "there is no operation ", int(op));
   if (op > Op::assign && slots.common.value_bytes == 0) fail_on_kind(table, "a HashMap");
+  const keylink_dtype type = table.header.value_type;
+  const bool is_complex = type.kind == KEYLINK_COMPLEX && type.lanes == 0 && type.bytes == 8;
+  if (is_complex && (op == Op::add || op == Op::add_complex)) return Op::add_complex;
+  if (op == Op::add_complex || (is_complex && device::Arithmetic::combines(op))) {
+    fail(KEYLINK_TYPE_ERROR,
+         is_complex ? "min and max need real numbers" : "this add is of complex64",
+         ", but the table's values are ", type_name(type));
+  }
   const bool counts = is_integer(table.header.value_type);
   if (op == Op::number ? !counts
                        : op > Op::assign && slots.value_kind == device::Arithmetic::kNone) {
     fail(KEYLINK_TYPE_ERROR,
          op == Op::number ? "IDs need integers" : "add, min and max need numbers",
-         ", but the table's values are ", type_name(table.header.value_type));
+         ", but the table's values are ", type_name(type));
   }
+  return op;
 }
 
 void update(keylink_table& table, Op op, const Batch& batch, void* stream) {
   Context context = context_of(table, stream);
   const LocalBatch local(context, table, batch);
-  check_op(table, op);
+  op = checked_op(table, op);
   if (table.header.value_type.bytes != 0 && op != Op::number && batch.values.bytes == 0) {
     fail(KEYLINK_INVALID_ARGUMENT, "a HashMap needs values beside the keys");
   }

@@ -20,3 +20,8 @@ KEYLINK_EXPORTS(KEYLINK_DEFINE_ANY_WIDTH)
 extern "C" int keylink_has_keys(const keylink_view* view) {
   return keylink::device::read_view<keylink::device::Common>(*view).has_keys();
 }
+
+/// Likewise for lower_bound.
+extern "C" int keylink_is_ordered(const keylink_view* view) {
+  return keylink::device::read_view<keylink::device::Common>(*view).is_ordered();
+}

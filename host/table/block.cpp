@@ -17,7 +17,7 @@ struct EncodingRow {
   device::LayoutId narrow, wide;  // for keys of 64 and of 128 bits
 };
 
-/// In the order of the encodings' numbers.
+/// In the order of the encodings' numbers, and then their variants.
 constexpr EncodingRow kEncodings[] = {
     {KEYLINK_ENCODING_HASHED, KEYLINK_LAYOUT_HASHED, 1, device::kHashed64, device::kHashedRows},
     {KEYLINK_ENCODING_TRIE, KEYLINK_LAYOUT_TRIE, 1, device::kTrie, device::kTrie128},
@@ -26,6 +26,7 @@ constexpr EncodingRow kEncodings[] = {
      device::kSparseTrie128},
     {KEYLINK_ENCODING_RADIX_TREE, KEYLINK_LAYOUT_SORTED, 2, device::kRadixTree,
      device::kRadixTree128},
+    {KEYLINK_ENCODING_TRIE, KEYLINK_LAYOUT_TRIE, 2, device::kLongTrie, device::kLongTrie128},
 };
 
 /// Every layout number that is not listed is of a hashed table.

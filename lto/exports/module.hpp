@@ -47,7 +47,10 @@ using View = void;
   KEYLINK_BODY(int, index_contains_##suffix, KEYLINK_QUERY_##shape(T)) {                           \
     return look_up(KEYLINK_VIEW, KEYLINK_PASS_##shape).found;                                      \
   }                                                                                                \
-  KEYLINK_DEFINE_KEY_AT_##shape(index_key_at_##suffix, T)
+  KEYLINK_DEFINE_KEY_AT_##shape(index_key_at_##suffix, T)                                          \
+  KEYLINK_ORDERED_##shape(KEYLINK_BODY(i64, index_lower_bound_##suffix, KEYLINK_QUERY_##shape(T)) { \
+    return keys_before(KEYLINK_VIEW, KEYLINK_PASS_##shape);                                        \
+  })
 
 #define KEYLINK_DEFINE_map(suffix, shape, T)                                                       \
   KEYLINK_BODY(u64, map_get_##suffix, KEYLINK_QUERY_##shape(T), u64 fallback) {                    \

@@ -3,6 +3,7 @@
 #define KEYLINK_LTO_OPERATIONS_HPP
 
 #include <keylink/device/counter.hpp>
+#include <keylink/device/lower_bound.hpp>
 #include <keylink/device/multimap.hpp>
 #include <keylink/device/mutable.hpp>
 #include <keylink/device/shape.hpp>
@@ -39,6 +40,10 @@ KEYLINK_SHARED Match look_up(const keylink_view& view, Integer query) {
 
 KEYLINK_SHARED Integer any_key_at(const keylink_view& view, i64 position) {
   return device::key_at<u128, Shape::kConstant>(view, u64(position));
+}
+
+KEYLINK_SHARED i64 keys_before(const keylink_view& view, Integer query) {
+  return i64(device::lower_bound<true>(view, query));
 }
 
 KEYLINK_FN Match look_up(const keylink_view& view, const void* row, u32 bytes) {

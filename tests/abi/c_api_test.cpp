@@ -9,6 +9,7 @@
 #include <keylink/counter.h>
 #include <keylink/jit.h>
 #include <keylink/multimap.h>
+#include <keylink/rule.h>
 
 #include "pins.hpp"
 
@@ -18,6 +19,7 @@ using Status = keylink_status;
 using Table = keylink_table;
 using Array = const keylink_array*;
 using Options = const keylink_options*;
+using Rule = const keylink_rule*;
 
 PIN_SIZE(keylink_status, 4);
 PIN_VALUE(KEYLINK_MAX_LEVELS, 16);
@@ -37,6 +39,19 @@ PIN_VALUE(KEYLINK_BAD_TABLE, 11);
 PIN_VALUE(KEYLINK_CANCELLED, 12);
 PIN_VALUE(KEYLINK_INTERNAL_ERROR, 13);
 PIN_VALUE(KEYLINK_FULL, 14);
+
+PIN_VALUE(KEYLINK_ENCODING_HASHED, 1);
+PIN_VALUE(KEYLINK_ENCODING_TRIE, 2);
+PIN_VALUE(KEYLINK_ENCODING_SORTED, 3);
+PIN_VALUE(KEYLINK_ENCODING_SPARSE_TRIE, 4);
+PIN_VALUE(KEYLINK_ENCODING_RADIX_TREE, 5);
+
+PIN_VALUE(KEYLINK_TUNE_RANDOM, 0);
+PIN_VALUE(KEYLINK_TUNE_PRODUCTS, 1);
+
+PIN_VALUE(KEYLINK_KNOWN_TYPES, 1);
+PIN_VALUE(KEYLINK_KNOWN_LAYOUT, 2);
+PIN_VALUE(KEYLINK_KNOWN_SHAPE, 3);
 
 PIN_VALUE(KEYLINK_DEVICE_AUTO, 0);
 PIN_VALUE(KEYLINK_DEVICE_CPU, 1);
@@ -70,6 +85,7 @@ PIN_VALUE(KEYLINK_OP_ADD, 2);
 PIN_VALUE(KEYLINK_OP_MIN, 3);
 PIN_VALUE(KEYLINK_OP_MAX, 4);
 PIN_VALUE(KEYLINK_OP_NUMBER, 5);
+PIN_VALUE(KEYLINK_OP_ADD_COMPLEX, 6);
 
 PIN_VALUE(KEYLINK_KEY_INSERTED, 0);
 PIN_VALUE(KEYLINK_KEY_PRESENT, 1);
@@ -153,6 +169,26 @@ PIN_FIELD(keylink_info, 103, precision, uint8_t);
 PIN_FIELD(keylink_info, 104, capacity, int64_t);
 PIN_FIELD(keylink_info, 112, encoding, int32_t);
 
+PIN_SIZE(keylink_error, 48);
+PIN_FIELD(keylink_error, 8, status, int32_t);
+PIN_FIELD(keylink_error, 12, os_error, int32_t);
+PIN_FIELD(keylink_error, 16, positions, int64_t[2]);
+PIN_FIELD(keylink_error, 32, key, const char*);
+PIN_FIELD(keylink_error, 40, message_from_one, const char*);
+
+PIN_SIZE(keylink_sum, 56);
+PIN_FIELD(keylink_sum, 8, charges, const int64_t*);
+PIN_FIELD(keylink_sum, 16, rows, int64_t);
+PIN_FIELD(keylink_sum, 24, columns, int64_t);
+PIN_FIELD(keylink_sum, 32, least, int64_t);
+PIN_FIELD(keylink_sum, 40, most, int64_t);
+PIN_FIELD(keylink_sum, 48, modulus, int64_t);
+
+PIN_SIZE(keylink_rule_info, 40);
+PIN_FIELD(keylink_rule_info, 8, count, uint64_t[3]);
+PIN_FIELD(keylink_rule_info, 32, bits, int32_t);
+PIN_FIELD(keylink_rule_info, 36, width, int32_t);
+
 PIN_SIZE(keylink_batch, 56);
 PIN_FIELD(keylink_batch, 0, size, size_t);
 PIN_FIELD(keylink_batch, 8, keys, Array);
@@ -210,6 +246,8 @@ PIN_FIELD(keylink_compile_options, 96, headers, const keylink_header*);
 PIN_FIELD(keylink_compile_options, 104, header_count, size_t);
 
 PIN_FUNCTION(keylink_last_error, const char*());
+PIN_FUNCTION(keylink_get_last_error, Status(keylink_error*));
+PIN_FUNCTION(keylink_set_interrupt, void(int32_t (*)(void*), void*));
 PIN_FUNCTION(keylink_version, const char*());
 PIN_FUNCTION(keylink_gpu_count, Status(int32_t*));
 PIN_FUNCTION(keylink_locate, Status(const void*, keylink_device*));
@@ -218,15 +256,27 @@ PIN_FUNCTION(keylink_factorize, Status(Array, Array, Options, Table**));
 PIN_FUNCTION(keylink_destroy, void(Table*));
 PIN_FUNCTION(keylink_builder_create, Status(keylink_dtype, Options, keylink_builder**));
 PIN_FUNCTION(keylink_builder_add, Status(keylink_builder*, Array));
+PIN_FUNCTION(keylink_builder_add_where, Status(keylink_builder*, Array, Array));
 PIN_FUNCTION(keylink_builder_finish, Status(keylink_builder*, Table**));
 PIN_FUNCTION(keylink_builder_destroy, void(keylink_builder*));
+PIN_FUNCTION(keylink_rule_create, Status(int64_t, const int64_t*, const int64_t*, keylink_rule**));
+PIN_FUNCTION(keylink_rule_destroy, void(keylink_rule*));
+PIN_FUNCTION(keylink_rule_sum, Status(Rule, const keylink_sum*, keylink_rule**));
+PIN_FUNCTION(keylink_rule_forbid,
+             Status(Rule, int64_t, const int64_t*, const int64_t*, keylink_rule**));
+PIN_FUNCTION(keylink_rule_union, Status(Rule, Rule, keylink_rule**));
+PIN_FUNCTION(keylink_rule_get_info, Status(Rule, keylink_rule_info*));
+PIN_FUNCTION(keylink_rule_build, Status(Rule, keylink_dtype, Options, Table**));
 PIN_FUNCTION(keylink_get_info, Status(const Table*, keylink_info*));
 PIN_FUNCTION(keylink_size, Status(const Table*, int64_t*, void*));
 PIN_FUNCTION(keylink_get_view, Status(const Table*, keylink_view*));
 PIN_FUNCTION(keylink_find, Status(const Table*, Array, Array, void*));
+PIN_FUNCTION(keylink_find_offset, Status(const Table*, Array, int64_t, Array, void*));
+PIN_FUNCTION(keylink_lower_bound, Status(const Table*, Array, int64_t, Array, void*));
 PIN_FUNCTION(keylink_contains, Status(const Table*, Array, Array, void*));
 PIN_FUNCTION(keylink_get, Status(const Table*, Array, const void*, Array, void*));
 PIN_FUNCTION(keylink_key_at, Status(const Table*, Array, Array, void*));
+PIN_FUNCTION(keylink_keys_from, Status(const Table*, int64_t, Array, void*));
 PIN_FUNCTION(keylink_copy, Status(const Table*, Options, Table**));
 PIN_FUNCTION(keylink_save, Status(const Table*, const char*, Options));
 PIN_FUNCTION(keylink_save_buffer, Status(const Table*, void*, size_t, Options));
@@ -234,6 +284,7 @@ PIN_FUNCTION(keylink_load, Status(const char*, Options, Table**));
 PIN_FUNCTION(keylink_load_buffer, Status(const void*, size_t, Options, Table**));
 PIN_FUNCTION(keylink_borrow, Status(const void*, size_t, Options, Table**));
 PIN_FUNCTION(keylink_disown, Status(Table*));
+PIN_FUNCTION(keylink_set_allocator, Status(Table*, const keylink_allocator*));
 PIN_FUNCTION(keylink_allocate, Status(size_t, keylink_device, void*, void**));
 PIN_FUNCTION(keylink_free, void(void*, keylink_device));
 PIN_FUNCTION(keylink_copy_array, Status(Array, Array, void*));
@@ -261,6 +312,7 @@ PIN_FUNCTION(keylink_multimap_retrieve,
 PIN_FUNCTION(keylink_counter_create, Status(keylink_dtype, int32_t, Options, Table**));
 PIN_FUNCTION(keylink_counter_add, Status(Table*, Array, void*));
 PIN_FUNCTION(keylink_counter_estimate, Status(const Table*, double*, void*));
+PIN_FUNCTION(keylink_constant_bits, Status(const Table*, int32_t, keylink_view*));
 PIN_FUNCTION(keylink_module_name, const char*(int32_t));
 PIN_FUNCTION(keylink_code_data, const char*(const keylink_code*));
 PIN_FUNCTION(keylink_code_size, size_t(const keylink_code*));

@@ -68,6 +68,9 @@ PIN_VALUE(kSparseTrie, 12);
 PIN_VALUE(kSparseTrie128, 13);
 PIN_VALUE(kRadixTree, 14);
 PIN_VALUE(kRadixTree128, 15);
+PIN_VALUE(kLongTrie, 17);
+PIN_VALUE(kLongTrie128, 22);
+PIN_VALUE(Op::add_complex, 6);
 
 PIN_SIZE(Sorted, 120);
 PIN_FIELD(Sorted, 0, common, Common);

@@ -212,6 +212,23 @@ TEST_F(Command, BuildsInFormat1UnlessAsked) {
                  "--table-format");
 }
 
+TEST_F(Command, BuildsFromARule) {
+  const auto build = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"build", "-o", "basis.keylink", "--json"});
+    return words;
+  };
+  expect_in(output(build({"--sites", "18", "--sum", "1=6", "--sum", "site=3%18"})),
+            "\"keys\": 1038");
+  expect_in(output({"find", "basis.keylink", "0x1204b"}), "519");
+  expect_in(output(build({"--sites", "8", "--site-values", "9", "--sum=1=8", "--dtype", "uint32"})),
+            "\"keys\": 6435, \"key_type\": \"uint32\"");
+  expect_in(output(build({"--sites", "3", "--sum", "-1,1,1=-1..0"})), "\"keys\": 4");
+  expect_failure(build({"--sites", "4", "--sum", "1=two"}), 2, "such as 1=14");
+  expect_failure(build({"--sum", "1=2"}), 2, "--sites is required");
+  expect_failure(build({"--sites", "4", "keys.txt"}), 2, "takes no file");
+  expect_failure(build({"--sites", "4", "--sum", "1,2=2"}), 1, "2 charges for 4 sites");
+}
+
 /// The blocks of a Markdown page that are in this language.
 std::vector<std::string> snippets(std::string_view page, const std::string& language) {
   const std::string fence = "```" + language + "\n";

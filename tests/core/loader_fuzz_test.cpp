@@ -47,9 +47,12 @@ void exercise(const Table& table, std::vector<char> queries) {
   const keylink_array in = array(queries, kQueries, info.key_type);
   std::vector<char> bytes;
   if (info.has_keys != 0) {
-    const Positions positions = counting(info.count);
+    // Every position of a small table, and a sample of a large one.
+    Positions positions = counting(std::min<std::int64_t>(info.count, 2000));
+    for (std::int64_t& position : positions)
+      position *= info.count / std::int64_t(positions.size());
     const keylink_array from = span(positions).array();
-    const keylink_array out = array(bytes, info.count, info.key_type);
+    const keylink_array out = array(bytes, std::int64_t(positions.size()), info.key_type);
     check(keylink_key_at(table.handle(), &from, &out, nullptr));
   }
   if (info.user_hashed != 0) return;
@@ -74,6 +77,8 @@ void exercise(const Table& table, std::vector<char> queries) {
   const keylink_array out = span(found).array();
   check(keylink_find(table.handle(), &in, &out, nullptr));
   for (const std::int64_t position : found) ASSERT_TRUE(position >= -1 && position < info.count);
+  if (info.layout != KEYLINK_LAYOUT_HASHED)
+    check(keylink_lower_bound(table.handle(), &in, 0, &out, nullptr));
 }
 
 TEST(LoaderFuzz, NoFileLeadsALookupAstray) {
@@ -99,7 +104,8 @@ TEST(LoaderFuzz, NoFileLeadsALookupAstray) {
       if (status != KEYLINK_OK) continue;
       ++loaded;
       const Table accepted(table);
-      if (accepted.info().count < 1 << 20) exercise(accepted, sample.key_bytes);
+      if (accepted.info().count < 1 << 20 || accepted.layout() == Layout::trie)
+        exercise(accepted, sample.key_bytes);
     }
     EXPECT_TRUE(loaded > 0 && loaded < rounds) << sample.name << ": " << loaded;
   }

@@ -225,5 +225,18 @@ TEST_P(Mutable, PaddingNeverDecidesEquality) {
 }
 #endif
 
+TEST_P(Mutable, ComplexValuesAddUp) {
+  using Complex = std::complex<float>;
+  HashMap<int, Complex> map(8, options());
+  map.add(std::vector<int>(100, 7), std::vector<Complex>(100, {1, -2}));
+  const auto on_cpu = map.to(Device::cpu());
+  EXPECT_EQ(on_cpu.view().add(7, {0.5, 1}).value, Complex(100.5, -199));
+  EXPECT_EQ(on_cpu.get(7, {}), Complex(100.5, -199));
+  HashMap<int, double> real(8, options());
+  EXPECT_TRUE(fails(KEYLINK_TYPE_ERROR, {"complex64", "float64"}, [&] {
+    real.update(std::vector<int>{1}, std::vector<double>{1}, Op::add_complex);
+  }));
+}
+
 }  // namespace
 }  // namespace keylink::test

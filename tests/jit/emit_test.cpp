@@ -30,8 +30,10 @@ std::set<std::string> promised(const std::string& module) {
             "keylink_slots_place", "keylink_slots_clear"};
   }
   const std::string kind = module.substr(0, module.find('_'));
+  std::vector<std::string> operations = kParts.at(kind);
+  if (kind == "index" && module != "index_row") operations.emplace_back("lower_bound");
   std::set<std::string> names;
-  for (const std::string& operation : kParts.at(kind)) {
+  for (const std::string& operation : operations) {
     for (const std::string& type : kParts.at(module.substr(kind.size() + 1))) {
       names.insert(("keylink_" + kind).append("_").append(operation).append("_").append(type));
     }

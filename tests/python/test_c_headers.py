@@ -18,6 +18,7 @@ PREAMBLE = """
 #include <keylink/counter.h>
 #include <keylink/jit.h>
 #include <keylink/multimap.h>
+#include <keylink/rule.h>
 #include <keylink/device/mutable.hpp>
 using namespace keylink::device;
 

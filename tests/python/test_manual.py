@@ -12,7 +12,8 @@ from compiling import assert_inlined, compile_source, linked_ptx, triton_for_sm_
 from samples import ROOT
 
 PAGE = (ROOT / "docs/python.md").read_text()
-SNIPPETS = re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+PAGES = PAGE + (ROOT / "docs/rules.md").read_text()
+SNIPPETS = re.findall(r"^```python\n(.*?)^```", PAGES, re.MULTILINE | re.DOTALL)
 
 
 def needs_gpu(snippet):

@@ -100,7 +100,7 @@ def test_numba_reads_each_level_once_and_checks_nothing():
     assert "brkpt" not in ptx
 
 
-@pytest.mark.parametrize("shape, levels", [(0, 2), (1, 3), (2, 5), (5, 1)])
+@pytest.mark.parametrize(("shape", "levels"), [(0, 2), (1, 3), (2, 5), (5, 1)])
 def test_triton_reads_each_level_once(shape, levels):
     index = keylink.Index(KEYS, **SHAPES[shape]).specialize()
     ptx = triton_for_sm_90(triton_find, index, tl.int64).asm["ptx"]

@@ -52,6 +52,20 @@ SampleTable sample_hash_map(const char* name, const std::vector<Key>& keys,
           }};
 }
 
+/// Two runs of 2^36 keys.
+inline SampleTable sample_long_trie(Options options) {
+  options.strides = {1, 6, 6, 6, 6, 6, 6, 6, 6, 6, 4};
+  Rule::Numbers between(64);
+  std::fill(between.begin() + 36, between.end() - 1, 1);
+  const Keys keys{5, 1ULL << 35, (1ULL << 63) + 9};
+  return {"long_trie", Index(Rule(64).sum(between, Sum::equals(0)), options), bytes_of(keys),
+          [keys](const Table& table) {
+            const Index<std::uint64_t> index(table);
+            return index.find(keys) == Positions{5, 1LL << 35, (1LL << 36) + 9} &&
+                   index.key_at((1LL << 36) + 9) == keys.back();
+          }};
+}
+
 inline SampleTable sample_hash_set(const Options& options) {
   const Positions keys{-1, -2, -3, 0, 5, 77};
   HashSet<std::int64_t> set(10, options);
@@ -118,6 +132,7 @@ inline std::vector<SampleTable> sample_tables(Device device) {
       sample_index("sorted128", sorted(shuffled<__int128_t>(60)), with(Layout::sorted)),
       sample_index("sparse_trie", thinned(combinations(16, 8), 8), for_products),
       sample_index("sparse_trie128", runs_from(sorted(shuffled<Wide>(3)), 400), for_products),
+      sample_long_trie(with(Layout::trie)),
       sample_index("radix_tree", log_uniform(1200), with(Layout::sorted)),
       sample_index("radix_tree128", log_uniform<__int128_t>(1200), with(Layout::sorted)),
       sample_map<std::uint64_t, std::uint64_t>("map_inline", shuffled(100), with(Layout::hashed)),

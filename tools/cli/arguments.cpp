@@ -43,7 +43,8 @@ Arguments::Arguments(const std::vector<std::string>& words, const std::vector<Op
       if (++word == words.end() || is_option(*word)) fail<UsageError>(name, " needs a value");
       value = *word;
     }
-    if (!values_.emplace(name, value).second) fail<UsageError>(name, " is given twice");
+    if (has(name) && !option->repeats) fail<UsageError>(name, " is given twice");
+    values_.emplace(name, value);
   }
 }
 
@@ -56,9 +57,17 @@ std::string Arguments::text(const std::string& name, const std::string& fallback
   return has(name) ? required(name) : fallback;
 }
 
+std::vector<std::string> Arguments::all(const std::string& name) const {
+  std::vector<std::string> found;
+  for (const auto& [option, value] : values_) {
+    if (option == name) found.push_back(value);
+  }
+  return found;
+}
+
 const std::string& Arguments::required(const std::string& name) const {
   if (!has(name)) fail<UsageError>(name, " is required");
-  return values_.at(name);
+  return values_.find(name)->second;
 }
 
 std::uint64_t Arguments::number(const std::string& name, std::uint64_t most) const {

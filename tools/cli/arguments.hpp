@@ -19,6 +19,7 @@ struct Option {
   std::string name;   // such as "--layout"
   std::string value;  // how help shows its value; empty for a flag
   std::string help;
+  bool repeats = false;
 };
 
 /// Options may come anywhere before "--", as `--name value` or `--name=value`. "-o" is "--output".
@@ -34,6 +35,8 @@ class Arguments {
   bool has(const std::string& name) const { return values_.count(name) != 0; }
   std::string text(const std::string& name, const std::string& fallback) const;
   const std::string& required(const std::string& name) const;
+  /// Each value of an option that repeats.
+  std::vector<std::string> all(const std::string& name) const;
   /// A whole number from 1 to `most`, or 0 if the option is absent.
   std::uint64_t number(const std::string& name, std::uint64_t most) const;
 
@@ -57,7 +60,7 @@ class Arguments {
 
  private:
   std::vector<std::string> operands_;
-  std::map<std::string, std::string> values_;
+  std::multimap<std::string, std::string> values_;
 };
 
 }  // namespace keylink::cli

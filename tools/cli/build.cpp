@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "input_options.hpp"
 #include "report.hpp"
+#include "rule_options.hpp"
 #include "signals.hpp"
 
 namespace keylink::cli {
@@ -47,15 +48,19 @@ std::string lines_at_fault(const Input& keys) {
   return join(" (lines ", line(0), " and ", line(1), ")");
 }
 
-Table build(const Input& keys, const std::optional<Input>& values, keylink_options options,
-            Progress progress) {
-  const keylink_array key_array = keys.items.array();
-  const keylink_array value_array = values ? values->items.array() : keylink_array{};
+void report_to(Progress& progress, keylink_options& options) {
   options.progress_context = &progress;
   options.progress = [](void* context, std::int64_t done, std::int64_t total) {
     (*static_cast<Progress*>(context))(done, total);
     return 0;
   };
+}
+
+Table build(const Input& keys, const std::optional<Input>& values, keylink_options options,
+            Progress progress) {
+  const keylink_array key_array = keys.items.array();
+  const keylink_array value_array = values ? values->items.array() : keylink_array{};
+  report_to(progress, options);
   keylink_table* table = nullptr;
   const keylink_status status =
       keylink_build(&key_array, values ? &value_array : nullptr, &options, &table);
@@ -70,7 +75,24 @@ void save(const Table& table, const std::string& path, const Options& options) {
   table.save(path, options);
 }
 
-void run(const Arguments& arguments) {
+Table build_from_rule(const Arguments& arguments) {
+  if (!arguments.operands().empty() || arguments.has("--values") ||
+      has_input_options(arguments, kValuePrefix)) {
+    fail<UsageError>("--sites gives the keys by a rule, so it takes no file and no values");
+  }
+  keylink_options options = build_options(arguments);
+  const Rule rule = rule_of(arguments);
+  const keylink_dtype widest =
+      rule.info().bits > 64 ? dtype_of<__uint128_t>() : dtype_of<std::uint64_t>();
+  Progress progress = arguments.progress("building");
+  report_to(progress, options);
+  keylink_table* table = nullptr;
+  check(keylink_rule_build(rule.handle(), type_option(arguments, "--dtype").value_or(widest),
+                           &options, &table));
+  return Table(table);
+}
+
+Table build_from_files(const Arguments& arguments) {
   const std::string& key_path = arguments.only_operand("file of keys");
   const std::string& output = arguments.required("--output");
   const keylink_options options = build_options(arguments);
@@ -95,7 +117,14 @@ void run(const Arguments& arguments) {
   const Input keys = read_input(key_source);
   std::optional<Input> values;
   if (has_values) values = read_input(*value_source, value_path == key_path ? &keys.file : nullptr);
-  const Table table = build(keys, values, options, arguments.progress("building"));
+  return build(keys, values, options, arguments.progress("building"));
+}
+
+void run(const Arguments& arguments) {
+  const bool by_rule = has_rule_options(arguments);
+  if (!by_rule) arguments.only_operand("file of keys");
+  const std::string& output = arguments.required("--output");
+  const Table table = by_rule ? build_from_rule(arguments) : build_from_files(arguments);
   save(table, output, call_options(arguments, "saving " + output));
   describe(table, output).print(arguments.has("--json"));
 }
@@ -115,8 +144,11 @@ Command build_command() {
       {"--assume-present", "", "a smaller table, in which an absent key may seem present"},
       {"--device", "DEVICE", "build on cpu (the default), cuda or cuda:N"},
       {"--scratch-bytes", "N", "the most working memory to take"}};
-  return {"build", "KEYS -o TABLE", "Build a table from a file of unique keys, and save it.",
-          output + input_options(kKeyPrefix) + values + input_options(kValuePrefix) + table, run};
+  return {"build", "KEYS -o TABLE",
+          "Build a table from a file of unique keys, or from a rule, and save it.",
+          output + input_options(kKeyPrefix) + values + input_options(kValuePrefix) +
+              rule_options() + table,
+          run};
 }
 
 }  // namespace keylink::cli

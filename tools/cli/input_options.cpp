@@ -11,16 +11,6 @@
 namespace keylink::cli {
 namespace {
 
-std::optional<keylink_dtype> type_option(const Arguments& arguments, const std::string& name) {
-  if (!arguments.has(name)) return std::nullopt;
-  const auto type = parse_dtype(arguments.required(name));
-  if (!type) {
-    fail<UsageError>(name, " is ", excerpt(arguments.required(name)),
-                     "; give a type such as uint64, int32[3], float32 or bytes12");
-  }
-  return type;
-}
-
 /// An option whose value is a punctuation mark, a blank, or one of their `names`.
 char character_option(const Arguments& arguments, const std::string& name,
                       std::initializer_list<std::pair<const char*, char>> names, char fallback) {
@@ -38,6 +28,16 @@ void print_note(const std::string& note) {
 }
 
 }  // namespace
+
+std::optional<keylink_dtype> type_option(const Arguments& arguments, const std::string& name) {
+  if (!arguments.has(name)) return std::nullopt;
+  const auto type = parse_dtype(arguments.required(name));
+  if (!type) {
+    fail<UsageError>(name, " is ", excerpt(arguments.required(name)),
+                     "; give a type such as uint64, int32[3], float32 or bytes12");
+  }
+  return type;
+}
 
 std::vector<Option> input_options(const std::string& prefix) {
   std::vector<Option> options{

@@ -15,7 +15,10 @@ constexpr const char* kValuePrefix = "--values-";
 
 std::vector<Option> input_options(const std::string& prefix);
 
-/// Whether any of those options is given.
+/// The type that an option such as --dtype names, if it is given.
+std::optional<keylink_dtype> type_option(const Arguments& arguments, const std::string& name);
+
+/// Whether any of the input options is given.
 bool has_input_options(const Arguments& arguments, const std::string& prefix);
 
 /// How the options say to read the file at `path`. If `same_file` describes that file already, it

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <keylink/detail/keyed_table.hpp>
+#include <keylink/rule.hpp>
 
 namespace keylink {
 namespace detail {
@@ -44,6 +45,12 @@ class Index : public detail::KeyedTable<Index<Key, Hash, Equal>, IndexView<Key, 
                                       options.stream)
                   .read(),
               options) {}
+
+  /// The rule's keys, ascending. By default on the CPU.
+  explicit Index(const Rule& rule, const Options& options = {})
+      : Index(Table::make(options, [&](auto... rest) {
+          return keylink_rule_build(rule.handle(), dtype_of<Key>(), rest...);
+        })) {}
 
   /// Throws unless the table is an index with these types.
   explicit Index(Table table) : Base(std::move(table), KEYLINK_INDEX) {}
@@ -93,8 +100,24 @@ class Index : public detail::KeyedTable<Index<Key, Hash, Equal>, IndexView<Key, 
     if (position < 0) throw Error(KEYLINK_OUT_OF_RANGE, "the key is not in the index");
     return position;
   }
+
+  /// Writes the number of keys that come before each query. The index cannot be hashed.
+  template <class Queries, class Positions>
+  void lower_bound(const Queries& queries, Positions&& positions, Stream stream = {}) const {
+    const auto from_zero = [](auto* table, auto* in, auto* out, void* on) {
+      return keylink_lower_bound(table, in, 0, out, on);
+    };
+    this->bulk(from_zero, queries, positions, stream);
+  }
+  template <class Query = Key>
+  std::int64_t lower_bound(const Query& query) const {
+    std::int64_t position = 0;
+    lower_bound(host_span(&query, 1), host_span(&position, 1));
+    return position;
+  }
 };
 
+Index(const Rule&, const Options& = {})->Index<std::uint64_t>;
 template <class Keys, class = std::enable_if_t<detail::kIsRange<Keys>>>
 Index(const Keys&, const Options& = {}) -> Index<ItemOf<const Keys&>>;
 template <class Iterator, class = std::enable_if_t<detail::kIsIterator<Iterator>>>

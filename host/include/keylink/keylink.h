@@ -211,6 +211,10 @@ KEYLINK_API keylink_status keylink_builder_create(keylink_dtype key_type,
 /* The chunk may be overwritten once this returns. After a chunk is refused for its type or its
  * order the builder is as it was; after any other failure it can only be destroyed. */
 KEYLINK_API keylink_status keylink_builder_add(keylink_builder* builder, const keylink_array* keys);
+/* The same for those keys of the chunk whose byte in `mask` is not 0. It has at most 2^30 keys. */
+KEYLINK_API keylink_status keylink_builder_add_where(keylink_builder* builder,
+                                                     const keylink_array* keys,
+                                                     const keylink_array* mask);
 /* Ends the build. The builder must still be destroyed. */
 KEYLINK_API keylink_status keylink_builder_finish(keylink_builder* builder, keylink_table** table);
 KEYLINK_API void keylink_builder_destroy(keylink_builder* builder);
@@ -276,6 +280,12 @@ KEYLINK_API keylink_status keylink_find_offset(const keylink_table* table,
                                                const keylink_array* queries, int64_t offset,
                                                const keylink_array* positions, void* stream);
 
+/* For each query, `offset` plus the number of keys that come before it in the order of the index,
+ * which cannot be hashed. */
+KEYLINK_API keylink_status keylink_lower_bound(const keylink_table* table,
+                                               const keylink_array* queries, int64_t offset,
+                                               const keylink_array* positions, void* stream);
+
 /* 1 or 0 for each query, in one byte. Refused under assume_present. */
 KEYLINK_API keylink_status keylink_contains(const keylink_table* table,
                                             const keylink_array* queries,
@@ -291,6 +301,10 @@ KEYLINK_API keylink_status keylink_get(const keylink_table* table, const keylink
 KEYLINK_API keylink_status keylink_key_at(const keylink_table* table,
                                           const keylink_array* positions, const keylink_array* keys,
                                           void* stream);
+
+/* Fills `keys` with those at position `first` and after. This call waits. */
+KEYLINK_API keylink_status keylink_keys_from(const keylink_table* table, int64_t first,
+                                             const keylink_array* keys, void* stream);
 
 /* ---- Moving, saving and loading ----
  *

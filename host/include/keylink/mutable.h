@@ -24,7 +24,9 @@ enum {
   KEYLINK_OP_ADD = 2,
   KEYLINK_OP_MIN = 3,
   KEYLINK_OP_MAX = 4,
-  KEYLINK_OP_NUMBER = 5 /* it stays */
+  KEYLINK_OP_NUMBER = 5, /* it stays */
+  KEYLINK_OP_ADD_COMPLEX =
+      6 /* of complex64; only a kernel must give it in place of KEYLINK_OP_ADD */
 };
 
 /* What an update did. Only a kernel gets KEYLINK_KEY_UNFIT: the key type cannot hold the key. */

@@ -28,7 +28,9 @@ end
 
 @enum TableKind::Int32 INDEX = 1 FROZEN_MAP HASH_SET HASH_MAP MULTI_MAP DISTINCT_COUNTER
 
-@enum Op::Int32 OP_INSERT OP_ASSIGN OP_ADD OP_MIN OP_MAX OP_NUMBER
+@enum Op::Int32 OP_INSERT OP_ASSIGN OP_ADD OP_MIN OP_MAX OP_NUMBER OP_ADD_COMPLEX
+
+@enum Known::Int32 KNOWN_TYPES = 1 KNOWN_LAYOUT KNOWN_SHAPE
 
 "What a write did with its key. Only a kernel gets `UNFIT`: the key type cannot hold the key."
 @enum Outcome::UInt8 INSERTED PRESENT NO_ROOM UNFIT
@@ -37,6 +39,10 @@ end
 const LAYOUTS = (:auto, :hashed, :trie, :sorted)
 const TUNES = (:random, :products)
 
+"The names of the encodings, in the order of their numbers from 1."
+const ENCODINGS = (:hashed, :trie, :sorted, :sparse_trie, :radix_tree)
+
+const FORMAT = 2
 const MAX_LEVELS = 16
 const FORMAT_BITCODE = 3
 
@@ -92,7 +98,7 @@ Base.@kwdef struct COptions
     row_mask::Ptr{Cvoid} = C_NULL
     row_functions::NTuple{3,Ptr{Cvoid}} = (C_NULL, C_NULL, C_NULL)
     tune::Int32 = 0
-    reserved2::Int32 = 0
+    format::Int32 = FORMAT
 end
 
 struct CInfo
@@ -114,6 +120,25 @@ struct CInfo
     user_hashed::Bool
     precision::UInt8
     capacity::Int64
+    encoding::Int32
+    reserved::Int32
+end
+
+struct CSum
+    size::Csize_t
+    charges::Ptr{Int64}
+    rows::Int64
+    columns::Int64
+    least::Int64
+    most::Int64
+    modulus::Int64
+end
+
+struct CRuleInfo
+    size::Csize_t
+    count::NTuple{3,UInt64}
+    bits::Int32
+    width::Int32
 end
 
 struct CBatch
@@ -157,17 +182,6 @@ struct View
     words::NTuple{16,UInt64}
 end
 
-# The words of a view, counted from 1. Where two fields share a word, the first is its low half.
-const WORD_LAYOUT_AND_FLAGS = 2
+# The words of a view that kernels read themselves, counted from 1.
 const WORD_COUNT = 3  # of a mutable table, its capacity
-const WORD_KEY_AND_VALUE_BYTES = 4
 const WORD_STORED_KEYS = 5  # their offset in the table, or 0 if it stores none
-const WORD_LINES_AND_VALUE_KIND = 9  # only in a mutable table
-
-const FLAG_SIGNED_KEYS = 1
-
-"The layout numbers of the tables that can give a key back only if they stored it."
-const HASHED_LAYOUTS = (3, 4, 5)
-
-"How `add!`, `min!` and `max!` treat a value's bits."
-@enum ValueKind::UInt32 OPAQUE_VALUES UNSIGNED_VALUES SIGNED_VALUES FLOAT_VALUES

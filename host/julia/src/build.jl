@@ -2,7 +2,7 @@
 
 """
     Index(keys; device, layout=:auto, tune=:random, keep_keys=false, assume_present=false,
-          scratch_bytes)
+          scratch_bytes, format)
     Index(chunks; ...)
 
 An immutable table from each of the unique `keys` to its position in them. Keys are integers of up
@@ -12,10 +12,11 @@ descend, throughout, so that the keys need not all exist at once.
 
 - `device`: `Array`, `CuArray` or a `CuDevice`. By default the table is where the keys are.
 - `layout`: `:hashed`, `:trie` or `:sorted` in place of the automatic choice.
-- `tune`: `:products` cuts a trie into few levels, for matrix-vector products.
+- `tune`: `:products` builds ordered keys for matrix-vector products.
 - `keep_keys`: a hashed table stores its keys, for [`key_at`](@ref) and iteration.
 - `assume_present`: every query will be a key, so a hashed table can be smaller.
 - `scratch_bytes`: the most temporary memory that the build takes.
+- `format`: 1 for a table that kernels of release 0.1 will read.
 """
 function Index(keys; options...)
     keys isa AbstractArray && !is_chunk(eltype(keys)) || return build_from_chunks(keys; options...)
@@ -56,12 +57,16 @@ function number_of(name, names, option)
     return position - 1
 end
 
+checked_format(format) = format in 1:FORMAT ? format :
+    throw(ArgumentError("the format is $format, but must be from 1 to $FORMAT"))
+
 function option_fields(;
-    layout=:auto, tune=:random, keep_keys=false, assume_present=false, scratch_bytes=0
+    layout=:auto, tune=:random, keep_keys=false, assume_present=false, scratch_bytes=0,
+    format=FORMAT,
 )
     scratch_bytes < 0 && throw(ArgumentError("scratch_bytes is $scratch_bytes, which is negative"))
     return (; layout=number_of(layout, LAYOUTS, "layout"), tune=number_of(tune, TUNES, "tune"),
-            keep_keys, assume_present, scratch_bytes)
+            keep_keys, assume_present, scratch_bytes, format=checked_format(format))
 end
 
 function check_length(keys, items, what)
@@ -101,6 +106,14 @@ function build(builder, keys, values...; device=place(keys), options...)
     end
 end
 
+"The keys of a chunk for which `mask` is true."
+struct Masked{Keys,Mask}
+    keys::Keys
+    mask::Mask
+end
+
+keys_of(chunk) = chunk isa Masked ? chunk.keys : chunk
+
 function check_chunk(chunk)
     chunk isa AbstractVector || throw(ArgumentError(
         "Index takes a vector of keys or an iterator of vectors, but this one gives " *
@@ -116,13 +129,13 @@ end
 function build_from_chunks(chunks; device=nothing, options...)
     peeled = Iterators.peel(chunks)
     head, rest = isnothing(peeled) ? (empty_chunk(eltype(chunks)), ()) : peeled
-    check_chunk(head)
-    here = place(something(device, head))
-    work = work_place(here, place(head))
+    check_chunk(keys_of(head))
+    K, here = item_type(keys_of(head)), place(something(device, keys_of(head)))
+    work = work_place(here, place(keys_of(head)))
     owner = new_owner(here, work; option_fields(; options...)...) do coptions, handle
         builder = Ref{Ptr{Cvoid}}()
         check(@long_call keylink_builder_create(
-            ctype(item_type(head))::CType, coptions::Ref{COptions}, builder::Ref{Ptr{Cvoid}}))
+            ctype(K)::CType, coptions::Ref{COptions}, builder::Ref{Ptr{Cvoid}}))
         try
             add_chunk(builder[], work, head)
             foreach(chunk -> add_chunk(builder[], work, chunk), rest)
@@ -134,7 +147,7 @@ function build_from_chunks(chunks; device=nothing, options...)
             end
         end
     end
-    return Index{item_type(head)}(owner)
+    return Index{K}(owner)
 end
 
 function add_chunk(builder, work, chunk)
@@ -144,4 +157,42 @@ function add_chunk(builder, work, chunk)
     keys = strided(without_missing(chunk, "chunk's key"))
     GC.@preserve keys check(
         @long_call keylink_builder_add(builder::Ptr{Cvoid}, carray(keys)::Ref{CArray}))
+end
+
+function add_chunk(builder, _, chunk::Masked)
+    chunk.mask isa AbstractVector{Bool} ||
+        throw(ArgumentError("the mask is a $(typeof(chunk.mask)), not a vector of Bool"))
+    check_length(chunk.keys, chunk.mask, "mask items")
+    keys, mask = chunk.keys, strided(chunk.mask)
+    GC.@preserve keys mask check(@long_call keylink_builder_add_where(
+        builder::Ptr{Cvoid}, carray(keys)::Ref{CArray}, carray(mask)::Ref{CArray}))
+end
+
+"""
+    KeyLink.filter_keys(keep, index; chunk_size, progress, ...)
+
+A new [`Index`](@ref) of some of an ordered index's keys, which never exist as one array.
+`keep(chunk)` gives a vector of `Bool` for a vector of keys on the index's device, whose memory the
+next chunk reuses. `progress(done, total)` follows each chunk.
+"""
+function filter_keys(
+    keep, index::Index{K,<:Owner}; progress=Returns(nothing), device=place(index),
+    chunk_size::Integer=place(index) isa CPU ? 2^20 : 2^27, options...,
+) where {K}
+    layout(index) == :hashed && throw(ArgumentError(
+        "filter_keys needs ascending or descending keys, but this index is hashed"))
+    chunk_size > 0 || throw(ArgumentError("chunk_size is $chunk_size, but must be at least 1"))
+    total = length(index)
+    full = new_array(place(index), K, min(chunk_size, total))
+    chunks = Iterators.map(0:chunk_size:max(total - 1, 0)) do done
+        keys = total - done < length(full) ? new_array(place(index), K, total - done) : full
+        with_arrays(reading, index.storage, keys) do handle, stream, ckeys
+            @long_call keylink_keys_from(
+                handle::Ptr{Cvoid}, done::Int64, ckeys::Ptr{CArray}, stream::Ptr{Cvoid})
+        end
+        chunk = Masked(keys, keep(keys))
+        progress(done + length(keys), total)
+        chunk
+    end
+    return build_from_chunks(chunks; device, options...)
 end

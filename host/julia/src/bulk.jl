@@ -38,6 +38,12 @@ function get_each(map::Map{K,V}, queries, default) where {K,V}
     return values
 end
 
+function lower_bound(index::Index{<:BitInteger,<:Owner}, queries::AbstractArray{<:BitInteger})
+    positions = new_array(place(queries), Int, size(queries))
+    call_with(c_lower_bound(1), index, strided(queries), vec(positions))
+    return positions
+end
+
 function key_at(table::Frozen{K,<:Owner}, positions::AbstractArray{<:BitInteger}) where {K}
     here = place(positions)
     offsets = new_array(here, Int, size(check_axes(positions)))

@@ -18,12 +18,15 @@ export_kind(::Type{<:Mutable}) = "hash"
 export_kind(::Type{<:MultiMap}) = "multimap"
 export_kind(::Type{<:DistinctCounter}) = "counter"
 
+known(::Type{<:KernelView{facts}}) where {facts} = facts
+
 "The module and the name of an export. Those that take no query work on a mutable table's slots."
 function export_code(T, operation, Q)
     Q == Nothing && return bitcode("slots_any"), "keylink_slots_$operation"
     kind = export_kind(T)
     width, suffix = export_names(Q)
-    return bitcode("$(kind)_$width"), "keylink_$(kind)_$(operation)_$suffix"
+    shaped = known(fieldtype(T, :storage)).is_specialized ? "shaped_" : ""
+    return bitcode("$shaped$(kind)_$width"), "keylink_$shaped$(kind)_$(operation)_$suffix"
 end
 
 """
@@ -37,39 +40,23 @@ read when a kernel is compiled, so the precompiled package holds none that could
     passed = [:(arguments[$i]) for i in eachindex(arguments)]
     return quote
         @inline
-        view = Ref(typed_view(table))
+        view = Ref(with_constants(table.storage))
         GC.@preserve view Base.llvmcall(
             $code, $R, $(Tuple{BytePointer,arguments...}), byte_pointer(view), $(passed...))
     end
 end
 
 """
-The view, with the layout, sign and sizes in the table's type written over it as constants.
-The compiler then drops the code for all others. See `Common` in device/descriptor.hpp.
+The view, with the constants in its type written over it. The compiler then drops the code for all
+other tables. Julia's inliner would count each `Base.setindex` as 16 operations, so this has none.
 """
-@inline function typed_view(table::KernelTable{K}) where {K}
-    words = table.storage.words
-    flags = words[WORD_LAYOUT_AND_FLAGS] >> 32
-    flags = K <: BitInteger && K <: Signed ? flags | FLAG_SIGNED_KEYS : flags & ~FLAG_SIGNED_KEYS
-    words = with_halves(words, Val(WORD_LAYOUT_AND_FLAGS), layout_number(table.storage), flags)
-    if table isa HashMap
-        lines, kind = words[WORD_LINES_AND_VALUE_KIND], UInt32(value_kind(valtype(table)))
-        words = with_halves(words, Val(WORD_LINES_AND_VALUE_KIND), lines, kind)
+@generated function with_constants(view::KernelView)
+    words = Any[:(view.words[$word]) for word in 1:16]
+    for (word, mask, bits) in known(view).constants
+        words[word] = ~mask == 0 ? bits : :($(words[word]) & $(~mask) | $bits)
     end
-    # A multimap maps each key to one word that locates its values.
-    value_bytes = table isa Map ? sizeof(valtype(table)) : table isa MultiMap ? sizeof(UInt64) : 0
-    return View(with_halves(words, Val(WORD_KEY_AND_VALUE_BYTES), sizeof(K), value_bytes))
+    return :(@inline; View(($(words...),)))
 end
-
-# Julia's inliner would count `Base.setindex` as 16 operations, and a user's helper as too large.
-@generated function with_halves(words::NTuple{N,UInt64}, ::Val{i}, low, high) where {N,i}
-    joined = :((high % UInt64) << 32 | low % UInt32)
-    return :(@inline; ($((j == i ? joined : :(words[$j]) for j in 1:N)...),))
-end
-
-value_kind(::Type) = OPAQUE_VALUES
-value_kind(::Type{V}) where {V<:BitInteger} = V <: Signed ? SIGNED_VALUES : UNSIGNED_VALUES
-value_kind(::Type{<:BitFloat}) = FLOAT_VALUES
 
 @inline Base.length(table::Frozen{K,<:KernelView}) where {K} = table.storage.words[WORD_COUNT] % Int
 
@@ -135,10 +122,15 @@ because `unsafe_load` of a struct reads byte by byte on a GPU, through local mem
     end
 end
 
-@generated is_hashed(::Type{<:KernelView{layout}}) where {layout} = layout in HASHED_LAYOUTS
+@generated is_hashed(view::KernelView) = known(view).is_hashed
+
+@inline function keys_before(index::Index{K,<:KernelView}, query) where {K}
+    is_hashed(index.storage) && throw(NOT_ORDERED)
+    return query_export(Val(:lower_bound), Int64, index, query)
+end
 
 @inline function stored_key(table::Frozen{K,<:KernelView}, position) where {K}
-    if is_hashed(typeof(table.storage))
+    if is_hashed(table.storage)
         table.storage.words[WORD_STORED_KEYS] == 0 && throw(KEYS_NOT_KEPT)
     end
     K <: BitInteger && sizeof(K) <= 8 &&
@@ -167,6 +159,10 @@ const NOT_IN_TABLE = NotInTable()
 "Thrown in a kernel that asks for a key of a hashed table that was built without `keep_keys`."
 struct KeysNotKept <: Exception end
 const KEYS_NOT_KEPT = KeysNotKept()
+
+"Thrown in a kernel by `lower_bound` on a hashed index."
+struct NotOrdered <: Exception end
+const NOT_ORDERED = NotOrdered()
 
 @inline throw_miss(::KernelTable, _) = throw(NOT_IN_TABLE)
 @inline throw_outside(::KernelTable, _) = throw(NOT_IN_TABLE)

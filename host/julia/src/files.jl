@@ -5,10 +5,13 @@
 
 Writes the table to a file. An older file there is replaced atomically.
 """
-save(path::AbstractString, table::HostTable) = reading(table.storage) do
-    synchronize(table.storage)
-    GC.@preserve table check(@long_call keylink_save(
-        table.storage.handle::Ptr{Cvoid}, path::Cstring, C_NULL::Ptr{COptions}))
+function save(path::AbstractString, table::HostTable)
+    warn_of_refusals(table)
+    reading(table.storage) do
+        synchronize(table.storage)
+        GC.@preserve table check(@long_call keylink_save(
+            table.storage.handle::Ptr{Cvoid}, path::Cstring, C_NULL::Ptr{COptions}))
+    end
 end
 
 """
@@ -33,8 +36,10 @@ c_load(saved::Vector{UInt8}, options, handle) = @long_call keylink_load_buffer(
 
 const Source = Union{AbstractString,Vector{UInt8}}
 
-function load_owner(source, device)
-    owner = new_owner((options, handle) -> check(c_load(source, options, handle)), place(device))
+function load_owner(source; device=Array, format=FORMAT)
+    owner = new_owner(place(device); format=checked_format(format)) do options, handle
+        check(c_load(source, options, handle))
+    end
     owner.info.user_hashed &&
         throw(ArgumentError("the table was built with a user's hash, so only C++ can search it"))
     return owner
@@ -47,23 +52,24 @@ function stored_family(info::CInfo)
 end
 
 """
-    KeyLink.load([type], source; device=Array)
+    KeyLink.load([type], source; device=Array, format)
 
 Checks and loads a table from a path, or from the result of [`bytes`](@ref). Structs and mixed
 tuples come back as tuples of `UInt8` unless `type` names them, as in `FrozenMap{UInt64,Particle}`.
+A table that is newer than `format` is refused.
 """
-function load(source::Source; device=Array)
-    owner = load_owner(source, device)
+function load(source::Source; options...)
+    owner = load_owner(source; options...)
     return stored_family(owner.info)(owner)
 end
 
-function load(::Type{T}, source::Source; device=Array) where {T<:Table}
+function load(::Type{T}, source::Source; options...) where {T<:Table}
     hasmethod(family, Tuple{Type{T}}) || throw(ArgumentError(
         "$T does not name all its types; write Index{UInt64}, for example, or give no type"))
     K, has_values = keytype(T), T <: Union{Map,MultiMap}
     check_key_type(K)
     has_values && check_bits(valtype(T), "values")
-    owner = load_owner(source, device)
+    owner = load_owner(source; options...)
     stored = stored_family(owner.info)
     any_integers = T <: DistinctCounter && K <: BitInteger && keytype(stored) <: BitInteger
     matches = nameof(stored) == nameof(T) &&

@@ -94,6 +94,13 @@ value_or(map::FrozenMap{K,V,<:Owner}, query, default) where {K,V} =
 contains_key(table::Union{Frozen{K,<:Owner},MultiMap{K,<:Any,<:Owner}}, query) where {K} =
     call_for_one(c_contains, Bool, table, query)
 
+c_lower_bound(offset) = (handle, queries, positions, stream=C_NULL) -> @long_call keylink_lower_bound(
+    handle::Ptr{Cvoid}, queries::Ref{CArray}, offset::Int64, positions::Ref{CArray},
+    stream::Ptr{Cvoid})
+
+keys_before(index::Index{K,<:Owner}, query) where {K} =
+    call_for_one(c_lower_bound(0), Int64, index, query)
+
 stored_key(table::Frozen{K,<:Owner}, position) where {K} =
     call_for_one(c_key_at, K, table, position - 1)
 

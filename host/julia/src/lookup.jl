@@ -3,6 +3,7 @@
 #   lookup(table, query)               (found, the position or value)
 #   value_or(map, query, default)      the value, or a default of the same type
 #   contains_key(table, query)         found
+#   keys_before(index, integer)        their number
 #   stored_key(table, position)        the key
 #   throw_miss(table, key), throw_outside(table, position)
 
@@ -50,6 +51,15 @@ end
 The position of `key`, or 0 for a miss. For an array, an array of positions on the same device.
 """
 @inline find(index::Index, key) = get(index, key, 0)
+
+"""
+    KeyLink.lower_bound(index, key)
+    KeyLink.lower_bound(index, queries::AbstractArray)
+
+As `searchsortedfirst`: the position of the first key that does not come before an integer, in an
+index of ascending or descending keys.
+"""
+@inline lower_bound(index::Index{<:BitInteger}, key::BitInteger) = keys_before(index, key) + 1
 
 """
     key_at(table, position)

@@ -6,7 +6,9 @@ const KernelMutable{K} = Mutable{K,<:KernelView}
 @inline value_from(::HashMap{K,V}, bits) where {K,V} = leading(V, bits)
 
 @inline function update!(table::KernelMutable{K}, op::Op, key, value) where {K}
-    if OP_ADD <= op <= OP_MAX && value_kind(valtype(table)) == OPAQUE_VALUES
+    if op == OP_ADD && valtype(table) == ComplexF32
+        op = OP_ADD_COMPLEX
+    elseif OP_ADD <= op <= OP_MAX && !(valtype(table) <: Union{BitInteger,BitFloat})
         throw(ArgumentError("add!, min! and max! need integer or floating-point values"))
     end
     fits, query = as_query(K, key)
@@ -34,9 +36,9 @@ end
 The same table, whose lookups see what the running kernel writes. They are slower.
 """
 @inline concurrent(table::KernelMutable) =
-    with_storage(table, KernelView{layout_number(table.storage),true}(table.storage.words))
+    with_storage(table, KernelView{known(typeof(table.storage)),true}(table.storage.words))
 
-is_concurrent(::KernelView{layout,concurrent}) where {layout,concurrent} = concurrent
+is_concurrent(::KernelView{facts,concurrent}) where {facts,concurrent} = concurrent
 
 @inline function lookup(table::KernelMutable, query)
     held = Ref(UInt64(0))

@@ -75,6 +75,7 @@ Rebuilds the table without its erased slots, at that capacity or its length if t
 """
 function rehash!(table::HostMutable, wanted::Integer=capacity(table))
     wanted < 0 && throw(ArgumentError("the capacity is $wanted, which is negative"))
+    table.storage.is_known_full = false
     return change!(table) do handle, stream
         @long_call keylink_rehash(handle::Ptr{Cvoid}, wanted::Int64, stream::Ptr{Cvoid})
     end
@@ -82,10 +83,23 @@ end
 
 c_clear(handle, stream) = @long_call keylink_clear(handle::Ptr{Cvoid}, stream::Ptr{Cvoid})
 
-Base.empty!(table::HostMutable) = change!(c_clear, table)
+function Base.empty!(table::HostMutable)
+    table.storage.is_known_full = false
+    return change!(c_clear, table)
+end
 
 "Whether an insert has found the table full since it was made, emptied, grown or rehashed."
-was_full(table::HostMutable) = read_property(c_was_full, table, Ref{Int32}()) != 0
+was_full(table::HostMutable) =
+    table.storage.is_known_full = read_property(c_was_full, table, Ref{Int32}()) != 0
+
+# A kernel cannot grow a table, and may ignore the outcome `NO_ROOM`.
+warn_of_refusals(::Table) = nothing
+function warn_of_refusals(table::HostMutable)
+    (table.storage.was_launched && !table.storage.is_known_full && was_full(table)) || return
+    @warn "This $(family(typeof(table))) was full and refused inserts, so it lacks keys. " *
+          "A kernel cannot raise its capacity of $(capacity(table)): call sizehint! first, or " *
+          "ask KeyLink.was_full afterwards."
+end
 
 "`(; keys, erased, slots, mean_probe, longest_probe)`. Probes are measured in buckets."
 function statistics(table::HostMutable)
@@ -126,6 +140,7 @@ Base.merge!(map::HashMap, other::HashMap; rule=assign!) =
 An [`Index`](@ref) of a set's keys, in which integers ascend, or a [`FrozenMap`](@ref) of a map.
 """
 function freeze(table::HostMutable{K}; device=place(table), options...) where {K}
+    warn_of_refusals(table)
     fields = option_fields(; options...)
     owner = derived_owner(table.storage, place(device); fields...) do source, coptions, handle
         @long_call keylink_freeze(

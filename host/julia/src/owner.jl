@@ -16,14 +16,44 @@ mutable struct Owner{P<:Place}
     buffer::DenseVector{UInt8}
     info::CInfo
     view::View
+    known::Type  # the `KernelView` that kernels take
+    original::Union{Owner,Nothing}  # of a specialised table: the owner of its handle
+    was_launched::Bool
+    is_known_full::Bool  # the user has been told, by `was_full` or by a warning
 
     "Takes over a new table whose block came from `allocator`."
     function Owner(handle::Ptr{Cvoid}, here::P, allocator::Allocator) where {P<:Place}
         owner = finalizer(destroy, new{P}(handle, here, ReadWriteLock(), allocator, nothing))
+        owner.original, owner.was_launched, owner.is_known_full = nothing, false, false
         refresh!(owner)
+        owner.known = kernel_view_type(owner, KNOWN_LAYOUT)
         owner.info.kind in (HASH_SET, HASH_MAP) || disown!(owner)
         return owner
     end
+
+    "The same immutable table, for kernels that are compiled for its shape."
+    Owner(from::Owner{P}) where {P} = new{P}(
+        from.handle, from.place, from.lock, nothing, nothing, from.buffer, from.info, from.view,
+        kernel_view_type(from, KNOWN_SHAPE), from, false, false)
+end
+
+"""
+A view, with what a kernel may take for granted in its type. `known.constants` has a
+`(word, mask, bits)` for each word that has constant bits. With `concurrent`, lookups see what the
+running kernel writes.
+"""
+struct KernelView{known,concurrent}
+    words::NTuple{16,UInt64}
+end
+
+function kernel_view_type(owner::Owner, level::Known)
+    masks = Ref{View}()
+    check(@ccall libkeylink.keylink_constant_bits(
+        owner.handle::Ptr{Cvoid}, level::Known, masks::Ref{View})::Status)
+    constants = Tuple((word, mask, owner.view.words[word] & mask)
+                      for (word, mask) in enumerate(masks[].words) if mask != 0)
+    is_hashed = LAYOUTS[owner.info.layout + 1] == :hashed
+    return KernelView{(; constants, is_hashed, is_specialized=level == KNOWN_SHAPE),false}
 end
 
 # Ctrl-C waits, since a stale view would send kernels to freed memory.
@@ -31,6 +61,7 @@ refresh!(owner::Owner) = disable_sigint() do
     handle, info, view = owner.handle, sized(CInfo), Ref{View}()
     check(@ccall libkeylink.keylink_get_info(handle::Ptr{Cvoid}, info::Ref{CInfo})::Status)
     check(@ccall libkeylink.keylink_get_view(handle::Ptr{Cvoid}, view::Ref{View})::Status)
+    owner.is_known_full &= owner.info.block == info[].block
     owner.buffer, owner.info, owner.view = owner.allocator.buffers[info[].block], info[], view[]
     return
 end
@@ -130,8 +161,11 @@ synchronize(owner::Owner) = with_handle(reading, owner) do _, stream
     @long_call keylink_synchronize(cdevice(owner.place)::CDevice, stream::Ptr{Cvoid})
 end
 
-copy_to(owner::Owner, here::Place) = derived_owner(owner, here) do source, options, handle
-    @long_call keylink_copy(source::Ptr{Cvoid}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
+function copy_to(owner::Owner, here::Place)
+    copied = derived_owner(owner, here) do source, options, handle
+        @long_call keylink_copy(source::Ptr{Cvoid}, options::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
+    end
+    return isnothing(owner.original) ? copied : Owner(copied)
 end
 
 # Copies can share an immutable table's memory only on the CPU, where `unsafe_free!` frees nothing.

@@ -1,15 +1,5 @@
 # The table types. Each has one field: an `Owner` on the host, or a `KernelView` in a kernel.
 
-"""
-A view with its layout's number in its type, so that a kernel holds that layout's code alone.
-With `concurrent`, lookups see what the running kernel writes.
-"""
-struct KernelView{layout,concurrent}
-    words::NTuple{16,UInt64}
-end
-
-layout_number(::KernelView{layout}) where {layout} = layout
-
 const Storage = Union{Owner,KernelView}
 
 abstract type Mapping{K,V,S} <: AbstractDict{K,V} end
@@ -72,6 +62,7 @@ place(table::HostTable) = table.storage.place
 
 View(table::HostTable) = reading(table.storage) do
     with_stream(_ -> address(table.storage.buffer), place(table))
+    table.storage.was_launched = true
     table.storage.view
 end
 
@@ -80,9 +71,17 @@ function for_kernel(table::HostTable, here::Place=place(table))
     here == place(table) || throw(ArgumentError(
         "the table is on $(place(table)), but the kernel runs on $here; " *
         "copy it there with cu(table)"))
-    words = table.storage.view.words
-    return with_storage(table, KernelView{words[WORD_LAYOUT_AND_FLAGS] % UInt32,false}(words))
+    table.storage.was_launched = true
+    return with_storage(table, table.storage.known(table.storage.view.words))
 end
+
+"""
+    KeyLink.specialize(table)
+
+The same `Index` or `FrozenMap`, for which a faster kernel of its own is compiled. Only tables of
+the same shape, as with equal strides, reuse that kernel.
+"""
+specialize(table::Frozen{K,<:Owner}) where {K} = with_storage(table, Owner(table.storage))
 
 "A copy of the table at `here`, or the table itself if it is there."
 move(table::HostTable, here::Place) =
@@ -91,13 +90,18 @@ move(table::HostTable, here::Place) =
 "The layout that the table has: `:hashed`, `:trie` or `:sorted`."
 layout(table::Frozen{K,<:Owner}) where {K} = LAYOUTS[table.storage.info.layout + 1]
 
+"The layout's name, or for clustered keys `:sparse_trie` or `:radix_tree`."
+encoding(table::Frozen{K,<:Owner}) where {K} = ENCODINGS[table.storage.info.encoding]
+
 "The memory that the table takes on its device."
 nbytes(table::HostTable) = Int(table.storage.info.bytes)
 
 Base.length(table::Frozen{K,<:Owner}) where {K} = table.storage.info.count
 
-Base.length(table::Union{Mutable{K,<:Owner},MultiMap{K,<:Any,<:Owner}}) where {K} =
-    read_property(c_size, table, Ref{Int64}())
+function Base.length(table::Union{Mutable{K,<:Owner},MultiMap{K,<:Any,<:Owner}}) where {K}
+    warn_of_refusals(table)
+    return read_property(c_size, table, Ref{Int64}())
+end
 
 counted(count, noun) = "$count $noun" * (count == 1 ? "" : "s")
 

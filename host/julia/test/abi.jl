@@ -5,39 +5,32 @@ const C_STRUCTS = Dict(
     :CError => "keylink_error", :CDevice => "keylink_device", :CType => "keylink_dtype",
     :CArray => "keylink_array", :CAllocator => "keylink_allocator", :COptions => "keylink_options",
     :CInfo => "keylink_info", :CBatch => "keylink_batch", :CMatches => "keylink_matches",
-    :CStatistics => "keylink_statistics", :View => "keylink_view")
+    :CStatistics => "keylink_statistics", :CSum => "keylink_sum",
+    :CRuleInfo => "keylink_rule_info", :View => "keylink_view")
 
 "The enum members that C does not call `KEYLINK_<name>`."
 const C_MEMBERS = Dict(
     :NONE => "keylink_dtype{}.kind", :INSERTED => "KEYLINK_KEY_INSERTED",
     :PRESENT => "KEYLINK_KEY_PRESENT", :NO_ROOM => "KEYLINK_KEY_FULL",
-    :UNFIT => "KEYLINK_KEY_UNFIT", :OPAQUE_VALUES => "Arithmetic::kNone",
-    :UNSIGNED_VALUES => "Arithmetic::kUnsigned", :SIGNED_VALUES => "Arithmetic::kSigned",
-    :FLOAT_VALUES => "Arithmetic::kFloat")
+    :UNFIT => "KEYLINK_KEY_UNFIT")
 
 equal(c_expressions...) = values -> c_expressions .=> Tuple(values)
 
-numbered(prefix) =
-    names -> [prefix * uppercase(String(name)) => i - 1 for (i, name) in enumerate(names)]
+numbered(prefix, from=0) =
+    names -> [prefix * uppercase(String(name)) => from + i - 1 for (i, name) in enumerate(names)]
 
-"A word of the view, from 1, holds these fields of a struct, in equal parts."
-word_of(type, fields...) = word -> [
-    "offsetof($type, $field)" => 8 * (word - 1) + (i - 1) * 8 ÷ length(fields)
-    for (i, field) in enumerate(fields)]
+word_of(field) = word -> ["offsetof(Common, $field) / 8" => word - 1]
 
 "For each constant, a function from its value to pairs of a C++ expression and what it must equal."
 const C_CONSTANTS = Dict(
     :LAYOUTS => numbered("KEYLINK_LAYOUT_"),
     :TUNES => numbered("KEYLINK_TUNE_"),
+    :ENCODINGS => numbered("KEYLINK_ENCODING_", 1),
+    :FORMAT => equal("KEYLINK_FORMAT"),
     :MAX_LEVELS => equal("KEYLINK_MAX_LEVELS"),
     :FORMAT_BITCODE => equal("KEYLINK_FORMAT_BITCODE"),
-    :WORD_LAYOUT_AND_FLAGS => word_of("Common", "layout", "flags"),
-    :WORD_COUNT => word_of("Common", "count"),
-    :WORD_KEY_AND_VALUE_BYTES => word_of("Common", "key_bytes", "value_bytes"),
-    :WORD_STORED_KEYS => word_of("Common", "keys"),
-    :WORD_LINES_AND_VALUE_KIND => word_of("Mutable", "lines", "value_kind"),
-    :FLAG_SIGNED_KEYS => equal("kSignedKeys"),
-    :HASHED_LAYOUTS => equal("kHashed32", "kHashed64", "kHashedRows"))
+    :WORD_COUNT => word_of("count"),
+    :WORD_STORED_KEYS => word_of("keys"))
 
 "The name that a top-level expression defines, through docstrings, macros and type annotations."
 defined_name(name::Symbol) = name
@@ -72,6 +65,7 @@ objections(pairs) = mktempdir() do folder
         #include <keylink/counter.h>
         #include <keylink/jit.h>
         #include <keylink/multimap.h>
+        #include <keylink/rule.h>
         #include <keylink/device/mutable.hpp>
         #include <type_traits>
         using namespace keylink::device;

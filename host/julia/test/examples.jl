@@ -1,6 +1,6 @@
 using LinearAlgebra
 
-include(joinpath(EXAMPLES, "heisenberg.jl"))
+foreach(file -> include(joinpath(EXAMPLES, file)), ("heisenberg.jl", "hall_sphere.jl", "cpu.jl"))
 
 "The lowest eigenvalue of a Hermitian map, by Lanczos iteration."
 function lanczos(apply, start; steps=120)
@@ -17,7 +17,7 @@ function lanczos(apply, start; steps=120)
 end
 
 @testset "the ring of 16 sites" begin
-    index = Index(basis_chunks(16))
+    index = ring_basis(16)
     energy = lanczos(x -> product(ring_row, x, index, 16), randn(Xoshiro(4), length(index)))
     @test energy ≈ -7.1422963606 atol = 1e-10
 end
@@ -33,7 +33,7 @@ end
 end
 
 @testset "its momentum sector" begin
-    index = Index(momentum_chunks(16, 1))
+    index = momentum_basis(16, 1)
     @test length(index) == 800
     start = randn(Xoshiro(5), ComplexF64, 800)
     energy = lanczos(x -> product(momentum_row, x, index, 16, 1), start)
@@ -45,7 +45,15 @@ end
     for file in ("kernel.jl", "gpu.jl")
         StandIns.run_code(scope, read(joinpath(EXAMPLES, file), String))
     end
-    index, x = Index(basis_chunks(8)), randn(Xoshiro(6), 70)
+    index, x = ring_basis(8), randn(Xoshiro(6), 70)
     in_kernel = invokelatest(getglobal, scope, :product)
     @test invokelatest(in_kernel, ring_row, x, index, 8) ≈ product(ring_row, x, index, 8)
+end
+
+@testset "the Laughlin state of 6 particles" begin
+    index, weights = hall_basis(6), pair_weights(6)
+    units = eachcol(Matrix(1.0I, length(index), length(index)))
+    matrix = stack(x -> product(hall_row, collect(x), index, weights), units)
+    @test matrix ≈ matrix'
+    @test eigvals(Symmetric(matrix))[1:3] ≈ [0, 0.5857799673, 0.5867147601] atol = 1e-8
 end

@@ -196,8 +196,7 @@ u64 Reducer<Word>::piece_after(const Context& context, u64 done) {
 
 template <class Word>
 u64 Reducer<Word>::budget(u64 keys) const {
-  // Beyond a node for every eight keys, the sorted layout is about as small, and faster.
-  return forced_ ? most_nodes_ : std::min(most_nodes_, keys / 8 + (1 << 15));
+  return forced_ ? most_nodes_ : std::min(most_nodes_, keys / kKeysPerNode + (1 << 15));
 }
 
 template <class Word>

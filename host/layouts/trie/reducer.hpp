@@ -9,6 +9,9 @@ namespace keylink::host {
 template <class Word>
 class Reducer {
  public:
+  /// With fewer keys than this for each node, the sorted layout is about as small, and faster.
+  static constexpr u64 kKeysPerNode = 8;
+
   /// The length of the piece that follows `done` keys. The first pieces are short, so that giving
   /// up is cheap. Both devices and both kinds of build cut the same pieces, and so decide alike.
   static u64 piece_after(const Context& context, u64 done);

@@ -68,21 +68,29 @@ TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
   for (u32 height = 0; height <= shape.height; ++height) {
     shape.nodes.push_back(diagram.begin[height + 1] - diagram.begin[height]);
   }
+  const bool may_be_long = context.options().format >= 2 && diagram.count() >> 32 != 0;
   if (context.options().strides[0] != 0) {
-    levels_ = shape.levels(shape.forced(context.options().strides));
+    const Strides strides = shape.forced(context.options().strides);
+    long_counts_ = may_be_long && shape.most_keys[shape.height - strides.front()] >> 32 != 0;
+    shape.long_counts = long_counts_;
+    levels_ = shape.levels(strides);
     return;
   }
   auto drawn = diagram.sample(context, cut_samples(diagram.count()));
   SampledPaths sample{{}, std::move(drawn.nodes)};
   for (const Word key : drawn.keys) sample.keys.push_back(device::to_word<u128>(key));
   levels_ = shape.levels(choose_strides(shape, sample, room / 3 * 2, context.options().tune));
+  if (feasible() || !may_be_long) return;
+  shape.long_counts = long_counts_ = true;
+  levels_ = shape.levels(choose_strides(shape, sample, room / 3 * 2, context.options().tune));
 }
 
 template <class Word>
 keylink_table TriePlan<Word>::build(Context& context) const {
   const Level& root = levels_.front();
-  BlockWriter block(context, input_.contents,
-                    layout_for(input_.contents.key_type, KEYLINK_ENCODING_TRIE), root.end);
+  const u32 layout = layout_for(input_.contents.key_type, KEYLINK_ENCODING_TRIE) |
+                     (long_counts_ ? device::kLongCounts : 0);
+  BlockWriter block(context, input_.contents, device::LayoutId(layout), root.end);
   device::Trie trie{};
   trie.guide = block.reserve(root.end / 2);
   block.reserve_values();

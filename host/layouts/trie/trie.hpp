@@ -25,6 +25,7 @@ class TriePlan {
   const Diagram<Word>& diagram_;
   const OrderedInput<Word>& input_;
   std::vector<TrieShape::Level> levels_;
+  bool long_counts_ = false;
 };
 
 }  // namespace keylink::host

@@ -20,6 +20,8 @@ void check_trie_header(const Header& header) {
   set_format(rebuilt, format);
   require(std::memcmp(&rebuilt, &trie, sizeof trie) == 0 && trie.root_shift < word_bits,
           "its shifts disagree with its strides");
+  require((trie.common.layout & device::kLongCounts) == 0 || trie.common.count >> 32 != 0,
+          "it has too few keys for long counts");
   const TrieLevels levels(trie, header);
   require(levels[0].begin == trie.root && levels[0].end == levels[0].begin + levels[0].mask() + 1,
           "its root has the wrong size");
@@ -50,7 +52,8 @@ void check_trie_arrays(Context& context, const keylink_table& loaded) {
       const u64 through = levels.through(level, first + i);
       if (digit == 0 && levels.before(level, first + i) != 0) return true;
       if (digit != levels[level].mask()) return through != levels.before(level, first + i + 1);
-      return level == 0 ? through != trie.common.count : through >> 32 != 0;
+      return level == 0 ? through != trie.common.count
+                        : through >> (levels.is_long(level) ? 40 : 32) != 0;
     });
     reject_if_any(context, entries, "its guide misleads", [=] KEYLINK_LAMBDA(u64 i) {
       return trie.guide_word(u32(first + i), levels[level].narrow) !=

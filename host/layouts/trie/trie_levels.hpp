@@ -56,12 +56,17 @@ struct TrieLevels {
   KEYLINK_FN u64 entry(u32 level, u64 at) const {
     return trie.entry(u32(at), levels[level].narrow);
   }
+  /// Whether the level counts keys in 40 bits.
+  KEYLINK_FN bool is_long(u32 level) const {
+    const bool wide = level + 1 < count && !levels[level].narrow;
+    return level == 0 || (wide && (trie.common.layout & device::kLongCounts) != 0);
+  }
   KEYLINK_FN u64 before(u32 level, u64 at) const {
-    return level == 0 ? device::root_count(entry(level, at)) : u32(entry(level, at));
+    return is_long(level) ? device::root_count(entry(level, at)) : u32(entry(level, at));
   }
   /// The first entry of the node that an entry above the last level leads to.
   KEYLINK_FN u64 child(u32 level, u64 at) const {
-    const u64 node = entry(level, at) >> 32 & (level == 0 ? device::kRootChildMask : ~0U);
+    const u64 node = entry(level, at) >> 32 & (is_long(level) ? device::kRootChildMask : ~0U);
     return node << levels[level + 1].stride;
   }
   /// The keys in the node, up to and including those under entry `at`.

@@ -31,8 +31,10 @@ const char* TrieShape::objection(const Level& level) const {
   if (cut.index + 1 < cut.levels && cut.stride > kMostInnerStride) {
     return "a level between the root and the last takes at most 15 bits";
   }
-  if (most_keys[cut.top] >> 32 != 0) return "a node below the root would hold 2^32 keys or more";
-  if (cut.index == 1 && level.last_node() > device::kRootChildMask) {
+  if (!long_counts && most_keys[cut.top] >> 32 != 0) {
+    return "a node below the root would hold 2^32 keys or more";
+  }
+  if ((cut.index == 1 || long_counts) && level.last_node() > device::kRootChildMask) {
     return "the level under the root takes too few bits for a trie of this size";
   }
   return nullptr;

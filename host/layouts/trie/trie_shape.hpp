@@ -11,6 +11,7 @@ struct TrieShape {
   u32 height;                  // the bits below the prefix that all keys share
   std::vector<u32> nodes;      // by height
   std::vector<u64> most_keys;  // in one node, by height
+  bool long_counts = false;    // as `device::kLongCounts`
 
   /// Level `index` of `levels`, which takes `stride` bits from height `top` down.
   struct Cut {

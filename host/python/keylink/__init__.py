@@ -5,20 +5,20 @@ Pass a table to a Numba kernel as it is. For CuPy and cuda.core see `keylink.cud
 """
 
 from . import cuda
-from ._builder import IndexBuilder
 from ._counter import DistinctCounter
 from ._devices import gpu_count
 from ._emit import emit, modules
 from ._frozen_map import FrozenMap
 from ._hash_map import HashMap
 from ._hash_set import HashSet
-from ._index import Index, factorize
+from ._index import Index, IndexBuilder, factorize
 from ._item_types import int128, uint128
 from ._library import TableFullError
 from ._library import lib as _lib
 from ._multimap import MultiMap
 from ._mutable_table import Statistics
 from ._options import Options
+from ._rule import Rule
 from ._structs import FULL, INSERTED, PRESENT, UNFIT
 from ._table import Table, load
 
@@ -37,6 +37,7 @@ __all__ = [
     "IndexBuilder",
     "MultiMap",
     "Options",
+    "Rule",
     "Statistics",
     "Table",
     "TableFullError",

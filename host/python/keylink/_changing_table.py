@@ -22,7 +22,7 @@ class ChangingTable(Table):
     _changes_in_place: ClassVar[bool] = True  # or else each change builds a new block, and waits
     _lock: ReadWriteLock
     _history: _streams.History | None = None
-    _was_launched = False  # a kernel of the user's has been given the table
+    _was_launched = False  # compiled code of the user's has been given the table
 
     def _adopt(self, handle: Handle, pool: Pool | None, item_types: ItemTypes | None) -> None:
         self._lock = ReadWriteLock()
@@ -36,6 +36,7 @@ class ChangingTable(Table):
 
     def _locked_cpu_view(self) -> tuple[int, Handle, Callable[[], None]]:
         """As `_cpu_view`, with the function that compiled code calls once it has returned."""
+        self._was_launched = True
         reader = self._lock.begin_read()
         try:
             address, owner = self._cpu_view

@@ -17,7 +17,9 @@ from ._structs import (
     CInfo,
     CMatches,
     COptions,
+    CRuleInfo,
     CStatistics,
+    CSum,
     CType,
     Status,
 )
@@ -85,11 +87,21 @@ _declare("destroy", c_void_p, result=None)
 _declare("set_allocator", c_void_p, POINTER(CAllocator))
 _declare("builder_create", CType, _options, _new)
 _declare("builder_add", c_void_p, _array)
+_declare("builder_add_where", c_void_p, _array, _array)
 _declare("builder_finish", c_void_p, _new)
 _declare("builder_destroy", c_void_p, result=None)
+_declare("rule_create", c_int64, _count, _count, _new)
+_declare("rule_destroy", c_void_p, result=None)
+_declare("rule_sum", c_void_p, POINTER(CSum), _new)
+_declare("rule_forbid", c_void_p, c_int64, _count, _count, _new)
+_declare("rule_union", c_void_p, c_void_p, _new)
+_declare("rule_get_info", c_void_p, POINTER(CRuleInfo))
+_declare("rule_build", c_void_p, CType, _options, _new)
 _declare("get_info", c_void_p, POINTER(CInfo))
 _declare("get_view", c_void_p, c_void_p)
 _declare("find", c_void_p, _array, _array, c_void_p)
+_declare("lower_bound", c_void_p, _array, c_int64, _array, c_void_p)
+_declare("keys_from", c_void_p, c_int64, _array, c_void_p)
 _declare("contains", c_void_p, _array, _array, c_void_p)
 _declare("get", c_void_p, _array, c_char_p, _array, c_void_p)
 _declare("key_at", c_void_p, _array, _array, c_void_p)

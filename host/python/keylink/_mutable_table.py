@@ -1,6 +1,8 @@
 """What `HashSet` and `HashMap` share."""
 
 import ctypes
+import os
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Unpack
 
@@ -33,6 +35,8 @@ class Statistics(NamedTuple):
 
 
 class MutableTable(Searchable, ChangingTable):
+    _is_known_full = False  # the user has been told, by `was_full` or by a warning
+
     def _create(
         self, key: ItemType, value: ItemType | None, capacity: int, options: Options
     ) -> None:
@@ -59,11 +63,32 @@ class MutableTable(Searchable, ChangingTable):
 
     def size(self, *, stream: Any = None) -> int:
         """Counts the keys, after the work on `stream`."""
+        self._warn_of_refusals(stream)
         return int(self._query(lib.keylink_size, ctypes.c_int64(), stream).value)
 
     def __len__(self) -> int:
+        self._warn_of_refusals(None)
         size: int = self._query(lib.keylink_size, ctypes.c_int64(), None).value
         return size
+
+    def save(self, path: str | os.PathLike[str], *, stream: Any = None) -> None:
+        self._warn_of_refusals(stream)
+        super().save(path, stream=stream)
+
+    def _warn_of_refusals(self, stream: Any, stacklevel: int = 3) -> None:
+        """Compiled code cannot grow a table, and may ignore the outcome `FULL`."""
+        if self._was_launched and not self._is_known_full and self.was_full(stream=stream):
+            warnings.warn(
+                f"this {type(self).__name__} was full and refused inserts, so it lacks keys. "
+                f"Compiled code cannot raise its capacity of {self.capacity:,}: call reserve() "
+                "first, or ask was_full() afterwards",
+                RuntimeWarning,
+                stacklevel,
+            )
+
+    def _refresh(self) -> None:
+        self._is_known_full = False
+        super()._refresh()
 
     def set_growth(self, factor: float = 2, limit: int | None = None) -> None:
         """How bulk calls raise the capacity. A factor of 0 turns growth off."""
@@ -120,6 +145,7 @@ class MutableTable(Searchable, ChangingTable):
 
     def clear(self, *, stream: Any = None) -> None:
         self._clear(stream)
+        self._is_known_full = False
 
     def reserve(self, capacity: int, *, stream: Any = None) -> None:
         """Raises the capacity to at least this, whatever the growth setting."""
@@ -129,10 +155,14 @@ class MutableTable(Searchable, ChangingTable):
         """Drops the erased slots. Without a new capacity, the table keeps its memory."""
         wanted = -1 if capacity is None else checked_size(capacity, "the capacity")
         self._rebuild(lib.keylink_rehash, wanted, stream)
+        self._is_known_full = False
 
     def was_full(self, *, stream: Any = None) -> bool:
         """Whether an insert has found it full since it was made, cleared, grown or rehashed."""
-        return bool(self._query(lib.keylink_was_full, ctypes.c_int32(), stream).value)
+        self._is_known_full = bool(
+            self._query(lib.keylink_was_full, ctypes.c_int32(), stream).value
+        )
+        return self._is_known_full
 
     def statistics(self, *, stream: Any = None) -> Statistics:
         found = CStatistics(ctypes.sizeof(CStatistics))
@@ -183,11 +213,13 @@ class MutableTable(Searchable, ChangingTable):
         self._run_and_refresh(table, *arguments)
 
     def _freeze(self, options: Options) -> Any:
+        self._warn_of_refusals(options.get("stream"), 4)
         return self._derive(lib.keylink_freeze, Job(options, source=self._device))
 
     def _contents(
         self, types: list[ItemType], like: Any, out: Sequence[Any] | None, stream: Any
     ) -> tuple[Any, ...]:
+        self._warn_of_refusals(stream, 4)
         like = np.empty(0) if like is None else like
         call = Call(self._device, stream, like, *(out if isinstance(out, tuple | list) else ()))
 

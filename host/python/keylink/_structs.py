@@ -27,6 +27,7 @@ FORMAT = 2
 LAYOUTS = ("auto", "hashed", "trie", "sorted")
 TUNES = ("random", "products")
 OPERATIONS = ("insert", "insert_or_assign", "add", "min", "max", "number")
+OP_ADD_COMPLEX = 6
 INSERTED, PRESENT, FULL, UNFIT = range(4)
 ENCODINGS = {"hashed": 1, "trie": 2, "sorted": 3, "sparse_trie": 4, "radix_tree": 5}
 FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
@@ -173,6 +174,27 @@ class CMatches(Structure):
         ("fallback", c_char_p),
         ("outer", c_int32),
         ("reserved", c_int32),
+    )
+
+
+class CSum(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("charges", POINTER(c_int64)),
+        ("rows", c_int64),
+        ("columns", c_int64),
+        ("least", c_int64),
+        ("most", c_int64),
+        ("modulus", c_int64),
+    )
+
+
+class CRuleInfo(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("count", c_uint64 * 3),
+        ("bits", c_int32),
+        ("width", c_int32),
     )
 
 

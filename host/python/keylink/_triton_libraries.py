@@ -18,7 +18,7 @@ ANY_SHAPE, ONE_SHAPE = "keylink", "keylink_shaped"
 
 # The types of the result and the further arguments, with Q for the query's.
 _OPERATIONS = {
-    "index": {"find": "i64 Q", "contains": "i32 Q", "key_at": "Q i64"},
+    "index": {"find": "i64 Q", "lower_bound": "i64 Q", "contains": "i32 Q", "key_at": "Q i64"},
     "map": {"get": "i64 Q i64", "contains": "i32 Q", "key_at": "Q i64"},
 }
 

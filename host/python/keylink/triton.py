@@ -14,7 +14,7 @@ from ._structs import VIEW_WORDS
 from ._table import Table
 from ._triton_libraries import ANY_SHAPE, ONE_SHAPE, adapter_name, libraries
 
-__all__ = ["argument", "contains", "extern_libs", "find", "get", "key_at"]
+__all__ = ["argument", "contains", "extern_libs", "find", "get", "key_at", "lower_bound"]
 
 _FLOATS = {"float16": "fp16", "float32": "fp32", "float64": "fp64"}
 
@@ -112,6 +112,15 @@ def find(index: Any, keys: Any, _semantic: Any = None) -> Any:
     if table.kind != "index":
         raise TypeError("find needs an Index; use get for a FrozenMap")
     return table.look_up("find", keys, tl.int64)
+
+
+@core.builtin
+def lower_bound(index: Any, keys: Any, _semantic: Any = None) -> Any:
+    """How many of the index's keys come before each key, as int64. It traps on a hashed index."""
+    table = _Table(index, _semantic)
+    if table.kind != "index":
+        raise TypeError("lower_bound needs an Index")
+    return table.look_up("lower_bound", keys, tl.int64)
 
 
 @core.builtin

@@ -50,11 +50,18 @@
 #define KEYLINK_KEY_AT_ROW(name, T) \
   KEYLINK_FUNCTION(void, name, long long position, T* row, unsigned bytes)
 
+/* lower_bound gives the number of keys before an integer, and traps on a hashed table. */
+#define KEYLINK_ORDERED_SCALAR(function) function
+#define KEYLINK_ORDERED_PAIR(function) function
+#define KEYLINK_ORDERED_ROW(function)
+
 /* find gives a position or -1. contains gives 1 or 0. */
 #define KEYLINK_DECLARE_index(suffix, shape, T)                              \
   KEYLINK_FUNCTION(long long, index_find_##suffix, KEYLINK_QUERY_##shape(T)) \
   KEYLINK_FUNCTION(int, index_contains_##suffix, KEYLINK_QUERY_##shape(T))   \
-  KEYLINK_KEY_AT_##shape(index_key_at_##suffix, T)
+  KEYLINK_KEY_AT_##shape(index_key_at_##suffix, T)                           \
+  KEYLINK_ORDERED_##shape(                                                   \
+      KEYLINK_FUNCTION(long long, index_lower_bound_##suffix, KEYLINK_QUERY_##shape(T)))
 
 /* get gives a value of up to 8 bytes in the low bytes of a word of zeros, or `fallback`.
  * address gives the address of a larger value, or 0. */

@@ -228,6 +228,41 @@ tally!(map, key) = add!(map, key, 1).value
         @test place(HashSet{Int8}(set)) == place(set) && setdiff(set, [4]) == Set([9])
     end
 
+    @testset "rules, filters and lower_bound" begin
+        whole = Index(sum(KeyLink.Rule(16), 1; equals=8); device=CuArray)
+        kept = KeyLink.filter_keys(chunk -> chunk .% 3 .== 0, whole; chunk_size=5000)
+        listed = filter(key -> count_ones(key) == 8 && key % 3 == 0, UInt64(0):UInt64(2^16))
+        @test place(kept) == place(whole)
+        @test KeyLink.bytes(kept) == KeyLink.bytes(Index(listed))
+        queries = UInt64.(0:77:70_000)
+        expected = searchsortedfirst.((listed,), queries)
+        @test Array(KeyLink.lower_bound(kept, CuArray(queries))) == expected
+        @test Array(launch(KeyLink.lower_bound, Int, kept, queries)) == expected
+        @test throws_in_kernel(() -> launch(KeyLink.lower_bound, Int, cu(Index([3, 1, 2])), [2]))
+    end
+
+    @testset "specialised: $name" for (name, listed, options) in (
+        (:trie, filter(key -> count_ones(key) == 9, 0:(2^18)), (; tune=:products)),
+        (:sparse_trie, 3 .* (1:5000), (; tune=:products, layout=:sorted)),
+        (:radix_tree, (1:5000) .^ 5, (;)),
+    )
+        index, queries = Index(listed; options...), [listed[1:97:end]; listed[1:89:end] .+ 1]
+        @test KeyLink.encoding(index) == name
+        for table in (cu(index), cu(KeyLink.specialize(index)))
+            @test Array(launch(find, Int, table, queries)) == find(index, queries)
+        end
+    end
+
+    @testset "complex sums, and a warning of refused inserts" begin
+        amplitudes = HashMap{Int,ComplexF32}(device=CuArray)
+        accumulate!(keys) = launch((map, key) -> add!(map, key, 1 - 2im).value, ComplexF32,
+                                   amplitudes, keys)
+        accumulate!(fill(7, 1000))
+        @test amplitudes[7] == 1000 - 2000im
+        accumulate!(collect(1:1000))
+        @test_logs (:warn, r"refused inserts") length(amplitudes)
+    end
+
     @testset "missing" begin
         index, queries = cu(Index([0, 4])), CuArray([4, missing, 0])
         @test Array(find(index, queries)) == Array(find.(index, queries)) == [2, 0, 1]

@@ -8,7 +8,7 @@ from numba.core import cgutils
 
 from .._exports import Export
 from .table_type import TableType
-from .typed_exports import TypedModule
+from .typed_exports import TYPED_OPERATIONS, TypedModule
 
 BYTE, INT, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
@@ -16,7 +16,8 @@ BYTE, INT, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 class Target(NamedTuple):
     link: Callable[["Code", str], None]  # makes a module's functions available
     fail: Callable[["Code", type[Exception], str], None]  # ends the block with an error
-    require_keys: Callable[["Code"], None]  # fails unless key_at works
+    # Fails with a message unless the table passes a test of scalar_lookups.cpp, such as has_keys.
+    require: Callable[["Code", str, str], None]
     # Makes available the functions for one type of table, if the target has such.
     link_typed: Callable[["Code", Export], TypedModule | None] = lambda code, export: None
     # Whether a table is (view, owner), where the owner counts references as an array's does.
@@ -43,7 +44,8 @@ class Code:
         return cgutils.make_anonymous_struct(self.builder, [view, owner])
 
     def call(self, operation: str, export: Export, result: Any, *arguments: Any) -> Any:
-        kind, typed = self.table.exports, self.target.link_typed(self, export)
+        kind = self.table.exports
+        typed = self.target.link_typed(self, export) if operation in TYPED_OPERATIONS else None
         if typed is None:
             self.target.link(self, f"{kind}_{export.width}")
         return self.call_linked(

@@ -19,10 +19,9 @@ def _fail(code: Code, error: type[Exception], message: str) -> None:
     code.context.call_conv.return_user_exc(code.builder, error, (message,))
 
 
-def _require_keys(code: Code) -> None:
-    """Raises if the table has no stored keys, since the export's trap would end the process."""
-    kept = code.is_set(code.call_linked("has_keys", INT))
-    code.require(kept, ValueError, "key_at on a hashed table needs keep_keys")
+def _require(code: Code, test: str, message: str) -> None:
+    """Raises where an export would trap, since that would end the process."""
+    code.require(code.is_set(code.call_linked(test, INT)), ValueError, message)
 
 
 class _Model(models.StructModel):  # type: ignore[misc]
@@ -71,5 +70,5 @@ def install() -> None:
     register_model(TableType)(_Model)
     unbox(TableType)(_unbox)
     box(TableType)(_refuse_box)
-    target = Target(lambda code, module: None, _fail, _require_keys, has_owners=True)
+    target = Target(lambda code, module: None, _fail, _require, has_owners=True)
     methods.install(target, cpu_target, templates, imputils)

@@ -101,6 +101,6 @@ def _fail(code: Code, error: type[Exception], message: str) -> None:
 
 def install() -> None:
     register_model(TableType)(core_models.EnumModel)
-    # Where key_at does not work, the export traps.
-    target = Target(_link, _fail, require_keys=lambda code: None, link_typed=_link_typed)
+    # Where a call does not suit the table, the export traps.
+    target = Target(_link, _fail, require=lambda code, test, message: None, link_typed=_link_typed)
     methods.install(target, cuda_target, templates, imputils)

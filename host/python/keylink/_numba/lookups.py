@@ -5,6 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import types
+from numba.core.errors import TypingError
 
 from .._exports import ROW, integer_export
 from .._structs import COUNT_WORD
@@ -34,6 +35,19 @@ def contains(table: TableType, key: Any) -> Typed:
 def find(table: TableType, key: Any) -> Typed:
     export, pack = items.query(table, key)
     return types.int64, lambda code, key: code.call("find", export, WORD, *pack(code, key))
+
+
+@method("lower_bound", "index")
+def lower_bound(table: TableType, key: Any) -> Typed:
+    if not table.key_type.is_integer:
+        raise TypingError(f"lower_bound needs integer keys, but these are {table.key_type}")
+    export, pack = items.query(table, key)
+
+    def generate(code: Code, key: Any) -> Any:
+        code.target.require(code, "is_ordered", "lower_bound needs an index that is not hashed")
+        return code.call("lower_bound", export, WORD, *pack(code, key))
+
+    return types.int64, generate
 
 
 @method(operator.getitem, "index")
@@ -96,7 +110,7 @@ def key_at(table: TableType, position: Any) -> Typed:
         count = builder.extract_value(code.view, COUNT_WORD)
         inside = builder.icmp_unsigned("<", position, count)
         code.require(inside, IndexError, "the position is out of range")
-        code.target.require_keys(code)
+        code.target.require(code, "has_keys", "key_at on a hashed table needs keep_keys")
         export = integer_export(8 * key.nbytes, key.kind == "i") if key.is_integer else ROW
         if key.is_integer and key.nbytes <= 8:
             wide = code.call("key_at", export, ir.IntType(int(export.width)), position)

@@ -8,7 +8,7 @@ from numba.core import types
 from numba.core.errors import TypingError
 
 from .._item_types import ItemType
-from .._structs import OPERATIONS
+from .._structs import OP_ADD_COMPLEX, OPERATIONS
 from . import items
 from .code import BYTE, INT, WORD, Code
 from .lookups import MISSING
@@ -18,7 +18,7 @@ from .table_type import TableType
 KINDS = ("hash_set", "hash_map")
 
 # The kinds of value for the operations that compute.
-_NUMBERS = {"add": "iuf", "min": "iuf", "max": "iuf", "number": "iu"}
+_NUMBERS = {"add": "iufc", "min": "iuf", "max": "iuf", "number": "iu"}
 
 
 def _value_type(table: TableType) -> ItemType:
@@ -29,9 +29,11 @@ def _value_type(table: TableType) -> ItemType:
 def _updater(name: str, table: TableType, key: Any) -> Generate:
     """The generated code gives the outcome, and the address of what the key then holds."""
     export, pack = items.query(table, key)
+    adds_complex = name == "add" and _value_type(table).kind == "c"
+    operation = INT(OP_ADD_COMPLEX if adds_complex else OPERATIONS.index(name))
 
     def generate(code: Code, key: Any, bits: Any) -> tuple[Any, Any]:
-        held, operation = code.spill(WORD(0)), INT(OPERATIONS.index(name))
+        held = code.spill(WORD(0))
         outcome = code.call("update", export, INT, *pack(code, key), bits, operation, held)
         return code.builder.trunc(outcome, BYTE), held
 

@@ -21,6 +21,15 @@ _FUNCTIONS = {
     "index": {**_SHARED, "find": ("long long", "{Q} key", "find(key)")},
     "map": {**_SHARED, "get": ("{W}", "{Q} key, {W} fallback", "get(key, fallback)")},
 }
+# The others are rare, and would make every module slower to compile.
+TYPED_OPERATIONS = {operation for functions in _FUNCTIONS.values() for operation in functions}
+
+# The table's Numba type already guarantees its shape, so the kernel need not check it.
+_UNCHECKED_SHAPE = """
+struct {name} : keylink::device::Shape<{known}> {{
+  KEYLINK_FN static keylink_view apply(const keylink_view& view) {{ return assume(view); }}
+}};
+"""
 
 
 def _integer(nbytes: int, signed: bool = False) -> str:
@@ -32,6 +41,7 @@ class TypedModule(NamedTuple):
     view: str
     query: str
     suffix: str  # of its functions' names
+    definitions: str  # that the view needs
 
     def source(self) -> str:
         functions = (
@@ -39,7 +49,7 @@ class TypedModule(NamedTuple):
             f"(const keylink::{self.view}* view, {parameters}) {{{{ return view->{call}; }}}}\n"
             for operation, (result, parameters, call) in _FUNCTIONS[self.kind].items()
         )
-        return header() + "".join(functions).format(Q=self.query, W=_integer(8))
+        return header() + self.definitions + "".join(functions).format(Q=self.query, W=_integer(8))
 
 
 def typed_module(table: TableType, export: Export) -> TypedModule | None:
@@ -54,14 +64,16 @@ def typed_module(table: TableType, export: Export) -> TypedModule | None:
         *([_integer(value.nbytes)] if value else []),
     ]
     template = "FrozenMapView" if value else "IndexView"
+    definitions = ""
     if table.shape_name:
         template = "SpecializedMapView" if value else "SpecializedIndexView"
         known = (
             f"keylink::device::KnownBits<{word}, {mask}ULL, {bits}ULL>"
             for word, mask, bits in table.constants
         )
-        arguments.append(f"keylink::device::Shape<{', '.join(known)}>")
+        definitions = _UNCHECKED_SHAPE.format(name=table.shape_name, known=", ".join(known))
+        arguments.append(table.shape_name)
     view = f"{template}<{', '.join(arguments)}>"
     query = _integer(int(export.width) // 8, export.suffix[0] == "i")
     suffix = f"{export.suffix}_in_{key}_{value.nbytes if value else 0}{table.shape_name}"
-    return TypedModule(table.kind, view, query, suffix)
+    return TypedModule(table.kind, view, query, suffix, definitions)
