@@ -2,29 +2,14 @@
 # The functions that give one row of H x run unchanged on the CPU and in a kernel.
 using KeyLink
 
-"The next larger word with as many ones, by Gosper's trick."
-function next_state(state)
-    carried = state + (state & -state)
-    return carried | (state ⊻ carried) >> (trailing_zeros(state) + 2)
-end
-
 """
-The states in ascending order, in chunks, so that they never all exist at once. They are `UInt32`
-if that is enough, since a GPU takes two instructions for each operation on 64 bits.
+The index of the states, which are never listed. They are `UInt32` if that is enough, since a GPU
+takes two instructions for each operation on 64 bits.
 """
-function basis_chunks(sites, ::Type{State}=sites <= 32 ? UInt32 : UInt64) where {State}
+function ring_basis(sites; options...)
     2 < sites < 64 || throw(ArgumentError("the ring has $sites sites, but needs 3 to 63"))
-    return Channel{Vector{State}}() do chunks
-        state = UInt64(1) << (sites ÷ 2) - 1
-        while state >> sites == 0
-            chunk = State[]
-            while state >> sites == 0 && length(chunk) < 2^22
-                push!(chunk, state)
-                state = next_state(state)
-            end
-            put!(chunks, chunk)
-        end
-    end
+    rule = sum(KeyLink.Rule(sites), 1; equals=sites ÷ 2)
+    return Index{sites <= 32 ? UInt32 : UInt64}(rule; options...)
 end
 
 "A word with only this bit set, from 0. The mask spares Julia's test for too long a shift."
@@ -77,8 +62,8 @@ end
 end
 
 "The states that stand for their rotations, and whose norm at momentum 2π `k` / `sites` is not 0."
-momentum_chunks(sites, k) = Iterators.map(basis_chunks(sites)) do chunk
-    filter!(chunk) do state
+momentum_basis(sites, k; options...) = KeyLink.filter_keys(ring_basis(sites; options...)) do states
+    map(states) do state
         least, _, period = orbit(state, sites)
         least == state && k * period % sites == 0
     end
@@ -94,13 +79,4 @@ end
         total + cispi(2 * k * steps / sites) * sqrt(period / its_period) * x[j]
     end
     return diagonal(state, sites) * x[i] + exchanged / 2
-end
-
-"H x on the CPU, from a function that gives one row of it."
-function product(row::F, x::Vector, arguments...) where {F}
-    y = similar(x)
-    Threads.@threads for i in eachindex(y)
-        y[i] = row(x, i, arguments...)
-    end
-    return y
 end

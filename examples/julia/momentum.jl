@@ -4,7 +4,8 @@
 include("heisenberg.jl")
 include("solve.jl")
 
-const index = Index(momentum_chunks(SITES, 1); device=DEVICE)
+const SITES = size_argument(16)
+const index = momentum_basis(SITES, 1; device=DEVICE)
 println(index)
 energy = lowest_energy(x -> product(momentum_row, x, index, SITES, 1), ComplexF64, length(index))
 println("energy ", round(energy; digits=10))

@@ -3,7 +3,8 @@
 include("heisenberg.jl")
 include("solve.jl")
 
-const index = Index(basis_chunks(SITES); device=DEVICE)
+const SITES = size_argument(16)
+const index = ring_basis(SITES; device=DEVICE)
 println(index)
 energy = lowest_energy(x -> product(ring_row, x, index, SITES), Float64, length(index))
 println("energy ", round(energy; digits=10))

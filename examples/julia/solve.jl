@@ -1,10 +1,11 @@
-# What ring.jl and momentum.jl share: the command line, and the call to KrylovKit.
+# What ring.jl, momentum.jl and laughlin.jl share: the command line, and the call to KrylovKit.
 using KrylovKit, Random
 
 const ON_GPU = "--gpu" in ARGS
-ON_GPU && include("gpu.jl")
+include(ON_GPU ? "gpu.jl" : "cpu.jl")
 const DEVICE = ON_GPU ? CuArray : Array
-const SITES = parse(Int, get(filter(!=("--gpu"), ARGS), 1, "16"))
+
+size_argument(default) = parse(Int, get(filter(!=("--gpu"), ARGS), 1, "$default"))
 
 """
 The lowest eigenvalue of the Hermitian map `apply` on `count` numbers of type `T`. KrylovKit's

@@ -6,11 +6,10 @@ site, half of them set. A bond adds x/4 to the product if its two bits are equal
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import keylink
 
@@ -22,6 +21,8 @@ ENERGIES = {
     24: -10.6700145165,
     28: -12.4376475415,
     32: -14.2065274389,
+    36: -15.9762358221,
+    40: -17.7465227883,
 }
 
 
@@ -31,21 +32,9 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return result
 
 
-def _chunks(sites: int) -> Iterator[NDArray[np.uint64]]:
-    """The ascending states, one chunk for each value of their high bits."""
-    low_bits = min(sites, 20)
-    lows = np.arange(1 << low_bits, dtype=np.uint64)
-    ones = np.bitwise_count(lows)
-    for high in range(1 << (sites - low_bits)):
-        yield lows[ones == sites // 2 - high.bit_count()] | np.uint64(high << low_bits)
-
-
 def basis(sites: int) -> keylink.Index:
-    """The index of the states, built without ever holding them all."""
-    builder = keylink.IndexBuilder(np.uint64)
-    for chunk in _chunks(sites):
-        builder.add(chunk)
-    return builder.finish()
+    """The index of the states, which are never listed."""
+    return keylink.Index(keylink.Rule(sites).sum(1, equals=sites // 2))
 
 
 def bonds(sites: int) -> list[np.uint64]:

@@ -61,6 +61,9 @@ void small_basis_case(Result& result, Sector sector, const Goals& goals);
 void product_case(Result& result, const Goal& to_prefix, const Goal& to_cuco);
 template <class Key>
 void sector_chunks_case(Result& result, Sector sector, const Goals& goals);
+/// Builds a Hall sector from its rule on one CPU core. The other figures are of the same table, as
+/// built from its listed keys.
+void hall_rule_case(Result& result, int particles, const Goal& rule_ms);
 void sorted_chunks_case(Result& result, u64 count, const Goals& goals);
 void model_case(Result& result, const Model& model);
 void skewed_case(Result& result, Skew skew, const Goals& goals);

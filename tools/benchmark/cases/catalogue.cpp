@@ -194,6 +194,7 @@ std::vector<Case> all_cases() {
   cases.push_back(sector_chunks<u64>("spin35", spin(35), kMegabyte));
   cases.push_back(sector_chunks<u64>("hall15", hall(15), 2 * kMegabyte));
   cases.push_back(sector_chunks<u128>("6of100", {100, 6, 0}, 2 * kMegabyte));
+  cases.push_back({"rule-hall16", [](Result& out) { hall_rule_case(out, 16, at_most(500)); }});
 
   add_sizes(cases, "map32", map_case<u32>, {8, 9},
             ahead_of_cuco(at_least(1), near_floor(at_least(0.90), at_most(11))));

@@ -21,7 +21,7 @@ keylink::Span<T> span(const Buffer<T>& buffer) {
 inline void show_table(Result& result, const keylink::Table& table, const Goals& goals) {
   const auto strides = table.strides();
   const auto bytes = double(table.nbytes());
-  result.layout = to_string(table.layout());
+  result.layout = to_string(table.encoding());
   result.strides.assign(strides.begin(), strides.end());
   result.record("keys", double(table.size()));
   result.record("reads_per_lookup", table.info().reads_per_lookup);

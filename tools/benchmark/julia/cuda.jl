@@ -1,16 +1,17 @@
-# Times the package under CUDA.jl: the ring example's product, bulk lookups against a broadcast, and
+# Times the package under CUDA.jl: the examples' products, bulk lookups against a broadcast, and
 # helpers that are and are not inlined. 32 sites take about 15 GB of GPU memory.
 # usage: julia cuda.jl [SITES]    (with KeyLink and CUDA in the active project)
 using CUDA, KeyLink, Printf
 
 const EXAMPLES = joinpath(@__DIR__, "..", "..", "..", "examples", "julia")
 include(joinpath(EXAMPLES, "heisenberg.jl"))
+include(joinpath(EXAMPLES, "hall_sphere.jl"))
 include(joinpath(EXAMPLES, "gpu.jl"))
 
-"The median time of seven calls, after one that compiles."
-function seconds(f)
+"The median time of some calls, after one that compiles."
+function seconds(f; calls=7)
     f()
-    return sort([Float64(CUDA.@elapsed f()) for _ in 1:7])[4]
+    return sort([Float64(CUDA.@elapsed f()) for _ in 1:calls])[cld(calls, 2)]
 end
 
 report(f, name, count) = @printf("%-44s %7.1f G/s\n", name, count / seconds(f) / 1e9)
@@ -43,6 +44,14 @@ function report_ring(name, index, sites)
     CUDA.unsafe_free!(x)
 end
 
+function report_hall(particles)
+    index, weights = hall_basis(particles; device=CuArray), CuArray(pair_weights(particles))
+    x = CUDA.ones(Float64, length(index))
+    time = seconds(() -> CUDA.unsafe_free!(product(hall_row, x, index, weights)); calls=1)
+    @printf("%-44s %7.1f ms\n", "Hall sphere of $particles particles: one product", 1e3 * time)
+    CUDA.unsafe_free!(x)
+end
+
 function report_lookups(index, count)
     states = key_at.(index, mod1.(CuArray(1:count) .* 2654435761, length(index)))
     queries, positions = UInt64.(states), similar(states, Int)
@@ -62,13 +71,15 @@ function report_lookups(index, count)
 end
 
 build_indexes(sites) =
-    map(tune -> Index(basis_chunks(sites); device=CuArray, tune), (:random, :products))
+    map(tune -> ring_basis(sites; device=CuArray, tune), (:random, :products))
 
 function report_all(sites, (index, tuned); count=2^27)
     println("Julia $VERSION, CUDA.jl $(pkgversion(CUDA)), $(CUDA.name(device()))")
     report_ring("one product", index, sites)
     report_ring("with tune=:products", tuned, sites)
+    report_ring("tuned and specialised", KeyLink.specialize(tuned), sites)
     report_lookups(index, count)
+    report_hall(sites ÷ 2 - 2)
 end
 
 if abspath(PROGRAM_FILE) == @__FILE__

@@ -10,7 +10,8 @@ from workloads import check, milliseconds
 
 BLOCK = 256
 SOURCE = """
-extern "C" __global__ void product(Basis basis, const unsigned* states, const double* x, double* y) {
+extern "C" __global__ void product(Basis basis, const unsigned* states, const double* x,
+                                   double* y) {
   const unsigned row = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= basis.size()) return;
   const unsigned state = states[row];
