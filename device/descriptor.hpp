@@ -30,19 +30,27 @@ enum LayoutId : u32 {
   kRadixTree128 = 15,
   kLongTrie = 17,  // `kTrie` and `kTrie128`, with `kLongCounts`
   kLongTrie128 = 22,
+  kPacked = 24,  // integers in no order, by their distance from the least
+  kPacked128 = 25,
+  kDense = 26,
+  kDense128 = 27,
 };
+
+/// Added to the number of a layout for 64-bit keys if those stand for rows, as in columns.hpp.
+constexpr u32 kPackedRows = 32;
 
 /// Added to a trie's layout number if its wide levels count keys in 40 bits, as its root does.
 constexpr u32 kLongCounts = 16;
 
 enum Flag : u32 {
   kSignedKeys = 1,
-  kRowKeys = 2,        // the keys are rows, not integers
-  kMaskedRows = 4,     // a mask of the bits that count precedes the stored rows
-  kAssumePresent = 8,  // an absent key may match
-  kInlineValues = 16,  // a match carries the value, not a position
-  kShallowTrie = 32,   // `kTrie`, with three levels, under 2^32 keys and `root_shift` <= 32
-  kMultiValues = 64,   // each value names a run of a multimap's items
+  kRowKeys = 2,            // the keys are rows, not integers
+  kMaskedRows = 4,         // a mask of the bits that count precedes the stored rows
+  kAssumePresent = 8,      // an absent key may match
+  kInlineValues = 16,      // a match carries the value, not a position
+  kShallowTrie = 32,       // `kTrie`, with three levels, under 2^32 keys and `root_shift` <= 32
+  kMultiValues = 64,       // each value names a run of a multimap's items
+  kStoredDistances = 128,  // a packed or dense table has kept its keys
 };
 
 /// Words 0 to 5, the same for every layout.
@@ -63,8 +71,11 @@ struct Common {
     return is_trie(kTrie) || is_trie(kTrie128) || layout == kSorted || layout == kSorted128 ||
            (layout >= kSparseTrie && layout <= kRadixTree128);
   }
+  KEYLINK_FN bool has_packed_rows() const { return (layout & kPackedRows) != 0; }
   /// Whether `key_at` works.
-  KEYLINK_FN bool has_keys() const { return keys != 0 || is_ordered(); }
+  KEYLINK_FN bool has_keys() const {
+    return keys != 0 || is_ordered() || has(kStoredDistances) || has_packed_rows();
+  }
 };
 
 /// Reads the view as `Common`, or as a layout's struct, which continues `Common` from word 6.

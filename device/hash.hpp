@@ -29,6 +29,18 @@ KEYLINK_FN constexpr u64 hash32(u32 key, u64 seed) {
   return u64{bits} << 32 | bits;
 }
 
+/// A bijection on 1 to 64 `bits`, with the steps of `mix`. The high half of the result has its top
+/// bits, for the bucket, and the low half its low bits, for the remainder.
+KEYLINK_FN constexpr u64 hash_bits(u64 key, u32 bits, u64 seed) {
+  const u64 mask = ~u64{0} >> (64 - bits);
+  const u32 half = (bits + 1) / 2;
+  u64 word = (key ^ seed) & mask;
+  word = (word ^ word >> half) * 0xbf58476d1ce4e5b9ULL & mask;
+  word = (word ^ word >> half) * 0x94d049bb133111ebULL & mask;
+  word ^= word >> half;
+  return word << (64 - bits) >> 32 << 32 | u32(word);
+}
+
 }  // namespace keylink::device
 
 #endif

@@ -6,6 +6,7 @@
 //   slots   bucket, from bit 0                                slot bits
 //     7     | low 32 x 7       | tag  4 x 7 | control 4 |         36
 //     6     | low 32 x 6       | tag 10 x 6 | control 4 |         42
+//     5     | low 32 x 5 | tag 16 x 5, 12 unused | control 4 |    48, for packed.hpp alone
 //     3     | low 64 x 3       | tag 20 x 3 | control 4 |         84
 //     2     | low 64 x 2 | tag 60, 4 unused | tag 60 | control 4 |  124
 //
@@ -27,7 +28,7 @@ KEYLINK_FN u32 control_of(const Sector& bucket) { return u32(bucket.w3 >> 60); }
 template <u32 Slots>
 struct SlotFormat {
   static constexpr u32 kLowBits = Slots > 3 ? 32 : 64;
-  static constexpr u32 kTagBits = Slots == 2 ? 60 : 252 / Slots - kLowBits;
+  static constexpr u32 kTagBits = Slots == 2 ? 60 : Slots == 5 ? 16 : 252 / Slots - kLowBits;
 
   /// Where in the bucket a slot's tag begins.
   KEYLINK_FN static constexpr u32 tag_at(u32 slot) {
@@ -88,10 +89,12 @@ struct Hashed {
   template <class Confirm>
   KEYLINK_FN Match find(u64 hash, const Confirm& confirm) const {
     bool spilled = false;
+    // The test for fewer than 5 keeps this chain from becoming a jump table, which is slower.
     const Match candidate = slots == 7   ? find_in_line<7>(hash, spilled)
                             : slots == 3 ? find_in_line<3>(hash, spilled)
+                            : slots < 5  ? find_in_line<2>(hash, spilled)
                             : slots == 6 ? find_in_line<6>(hash, spilled)
-                                         : find_in_line<2>(hash, spilled);
+                                         : find_in_line<5>(hash, spilled);
     if (candidate.found) return {confirm(candidate.payload), candidate.payload};
     if (!spilled) return miss();
     const u32 high = u32(hash >> 32);

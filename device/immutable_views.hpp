@@ -30,7 +30,7 @@ struct KeyedView {
   KEYLINK_FN Key key_at(i64 position) const {
     if constexpr (!kIsInteger<Key> || !kIsSame<Hash, Builtin>) {
       Key key;
-      read_stored_key(read_view<Common>(Shape::apply(raw)), u64(position), &key, sizeof key);
+      row_at<Shape::kConstant>(Shape::apply(raw), u64(position), &key, sizeof key);
       return key;
     } else if constexpr (sizeof(Key) == 16) {
       return device::key_at<u128, Shape::kConstant>(Shape::apply(raw), u64(position))
@@ -49,7 +49,7 @@ struct KeyedView {
       return table.find(hash64(u64(Hash{}(query)), table.seed),
                         StoredKeyEquals<Query>{*this, query});
     } else if constexpr (!kIsInteger<Key>) {
-      return lookup_row(Shape::apply(raw), &query, sizeof query);
+      return lookup_row<Shape::kConstant>(Shape::apply(raw), &query, sizeof query);
     } else {
       if constexpr (sizeof(Key) == 16) {
         return lookup_wide<Shape::kConstant>(Shape::apply(raw), Integer::from(query),

@@ -2,10 +2,10 @@
 #ifndef KEYLINK_DEVICE_LOOKUP_HPP
 #define KEYLINK_DEVICE_LOOKUP_HPP
 
-#include "hashed.hpp"
+#include "columns.hpp"
 #include "integer.hpp"
+#include "packed.hpp"
 #include "radix_tree.hpp"
-#include "rows.hpp"
 #include "sorted.hpp"
 #include "sparse_trie.hpp"
 #include "trie.hpp"
@@ -38,13 +38,17 @@ KEYLINK_FN Match lookup_narrow(const keylink_view& view, Integer query, bool sig
     return read_view<Trie>(here).find<false, Constant>(key);
   if (layout == kSorted) return read_view<Sorted>(here).find(key);
   // In one chain of tests, these would make a jump table, which slows the hashed layouts.
+  const auto packed = read_view<Packed>(here);
+  const Hashed& table = packed.table;
+  u64 hash = 0;
   if (layout >= kSparseTrie) {
     if (layout == kSparseTrie) return read_view<SparseTrie>(here).find<Constant>(key);
-    return layout == kRadixTree ? read_view<RadixTree>(here).find(key) : unreadable();
-  }
-  const auto table = read_view<Hashed>(here);
-  u64 hash = 0;
-  if (layout == kHashed64) {
+    if (layout == kRadixTree) return read_view<RadixTree>(here).find(key);
+    const u64 distance = key - packed.least.low;
+    if (layout != kPacked) return layout == kDense ? packed.find_dense(distance) : unreadable();
+    if (!packed.spans(distance)) return miss();
+    hash = packed.hash(distance);
+  } else if (layout == kHashed64) {
     hash = hash64(key, table.seed);
   } else if (layout == kHashed32) {
     if ((key + (u64{signed_keys} << 31)) >> 32 != 0) return miss();
@@ -65,9 +69,28 @@ KEYLINK_FN Match lookup_wide(const keylink_view& view, Integer query, bool signe
   if (table.layout == kSorted128) return read_view<Sorted>(here).find(query.bits);
   if (table.layout == kSparseTrie128) return read_view<SparseTrie>(here).find<Constant>(query.bits);
   if (table.layout == kRadixTree128) return read_view<RadixTree>(here).find(query.bits);
+  if (table.layout == kPacked128 || table.layout == kDense128) {
+    const auto packed = read_view<Packed>(here);
+    const u128 distance = query.bits - packed.least;
+    if (distance.high != 0 || !packed.spans(distance.low)) return miss();
+    return table.layout == kDense128 ? packed.find_dense(distance.low)
+                                     : packed.table.find(packed.hash(distance.low), AnyCandidate{});
+  }
   if (table.has(kRowKeys)) return unreadable();
   const u128 row = query.bits;
-  return lookup_row(here, &row, sizeof row);
+  return lookup_hashed_row(here, &row, sizeof row);
+}
+
+/// Looks in a table of rows of `bytes` bytes.
+template <bool Constant = false>
+KEYLINK_FN Match lookup_row(const keylink_view& view, const void* row, u32 bytes) {
+  const auto table = read_view<Common>(view);
+  if (bytes > kMostPackedRowBytes || !table.has_packed_rows())
+    return lookup_hashed_row(view, row, bytes);
+  if (table.key_bytes != bytes) return unreadable();
+  u64 key = 0;
+  if (!pack_row(Row{row, bytes, 0}, StoredColumns::of(table), key)) return miss();
+  return lookup_narrow<Constant>(integer_view(view), Integer::from(key), false);
 }
 
 /// Looks in a table of any integer keys.
@@ -108,7 +131,13 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
   if (table.layout == kRadixTree) {
     return Integer::from_word(read_view<RadixTree>(view).key_at<u64>(position), is_signed);
   }
+  if (table.layout == kPacked || table.layout == kDense) {
+    return Integer::from_word(read_view<Packed>(view).key_at<u64>(position), is_signed);
+  }
   if constexpr (sizeof(Word) == 16) {
+    if (table.layout == kPacked128 || table.layout == kDense128) {
+      return Integer::from_word(read_view<Packed>(view).key_at<u128>(position), is_signed);
+    }
     if (table.layout == kSparseTrie128) {
       return Integer::from_word(read_view<SparseTrie>(view).key_at<u128>(position), is_signed);
     }
@@ -136,6 +165,17 @@ KEYLINK_FN Integer key_at(const keylink_view& view, u64 position) {
     stored = load<u128>(address);
   }
   return Integer::from_bytes(stored, table.key_bytes, is_signed);
+}
+
+/// Copies the row at `position`. Traps unless the table has its keys, and they have `bytes` bytes.
+template <bool Constant = false>
+KEYLINK_FN void row_at(const keylink_view& view, u64 position, void* row, u32 bytes) {
+  const auto table = read_view<Common>(view);
+  if (bytes > kMostPackedRowBytes || !table.has_packed_rows())
+    return read_stored_key(table, position, row, bytes);
+  if (table.key_bytes != bytes) trap();
+  const u64 key = key_at<u64, Constant>(integer_view(view), position).bits.low;
+  unpack_row(key, StoredColumns::of(table), row, bytes);
 }
 
 /// Values of up to 8 bytes are padded to a power of two, so that none straddles a word.

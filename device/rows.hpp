@@ -55,7 +55,7 @@ struct StoredRowEquals {
   }
 };
 
-KEYLINK_FN Match lookup_row(const keylink_view& view, const void* data, u32 bytes) {
+KEYLINK_FN Match lookup_hashed_row(const keylink_view& view, const void* data, u32 bytes) {
   const auto table = read_view<Hashed>(view);
   const Common& common = table.common;
   if (common.layout != kHashedRows || common.key_bytes != bytes) return unreadable();

@@ -1,11 +1,12 @@
-// Keys are sorted by a 64-bit label: an integer's own bits, or a row's hash. Each row is then
-// confirmed against the first with its label. Those that differ take a new label, together, and go
-// round again.
+// Keys are sorted by a label: an integer's distance from the least, or a row's hash. Each row is
+// then confirmed against the first with its label. Those that differ take a new label, together,
+// and go round again.
 #include "arrays/group.hpp"
 
 #include <keylink/device/rows.hpp>
 
 #include "arrays/stored.hpp"
+#include "arrays/survey.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/primitives.hpp"
 #include "runtime/status.hpp"
@@ -17,26 +18,53 @@ void check_callback(std::int32_t result) {
   if (result != 0) fail(KEYLINK_CANCELLED, "the user's hash or equality failed with code ", result);
 }
 
-void sort_by_label(Context& context, const u64* labels, u64 count, u32 low_bit, Groups& groups) {
-  const Pairs<u64> unsorted = groups.sorted.pairs();
-  for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
-    unsorted.keys[i] = labels[i] << low_bit;
-    reinterpret_cast<u64*>(unsorted.values)[i] = i;
-  });
-  sort(context, groups.sorted.pairs(), count, low_bit);
-}
+struct DistanceFrom {
+  Items keys;
+  u64 least;
+  KEYLINK_FN u64 operator()(u64 i) const { return keys.integer<u64>(i).bits.low - least; }
+};
 
-Buffer<i64> first_with_label(const Context& context, const Groups& groups, u64 count) {
-  auto buffer = context.scratch<i64>(count);
+struct ListedLabel {
+  const u64* labels;
+  KEYLINK_FN u64 operator()(u64 i) const { return labels[i]; }
+};
+
+template <class Label, class LabelOf>
+struct WritePair {
+  LabelOf label_of;
+  u32 shift;
+  Items carried;
+  Pairs<Label> to;
+
+  KEYLINK_FN void operator()(u64 i) const {
+    to.keys[i] = Label(label_of(i) << shift);
+    const u64 payload = carried.bytes != 0 ? carried.bits(i) : i;
+    if (to.value_words == 1) {
+      to.values[i] = u32(payload);
+    } else {
+      reinterpret_cast<u64*>(to.values)[i] = payload;
+    }
+  }
+};
+
+struct MarkGroup {
+  Groups groups;
+  u64* marks;
+  KEYLINK_FN void operator()(u64 j) const { marks[j] = u64{groups.begins_group(j)}; }
+};
+
+Buffer<i64> first_with_label(const Context& context, const Groups& groups) {
+  auto buffer = context.scratch<i64>(groups.labels.count);
   i64* first = buffer.get();
-  const u64* labels = groups.sorted.pairs().keys;
-  const u64* positions = groups.order();
-  for_each(context, count, [=] KEYLINK_LAMBDA(u64 i) {
+  const Items labels = groups.labels;
+  const Items positions = groups.payloads;
+  for_each(context, labels.count, [=] KEYLINK_LAMBDA(u64 i) {
+    const u64 label = labels.bits(i);
     u64 reach = 1;
-    while (reach <= i && labels[i - reach] == labels[i]) reach *= 2;
+    while (reach <= i && labels.bits(i - reach) == label) reach *= 2;
     const u64 head = first_where(reach <= i ? i - reach + 1 : 0, i,
-                                 [&](u64 j) { return labels[j] == labels[i]; });
-    first[positions[i]] = i64(positions[head]);
+                                 [&](u64 j) { return labels.bits(j) == label; });
+    first[positions.bits(i)] = i64(positions.bits(head));
   });
   return buffer;
 }
@@ -49,20 +77,15 @@ void compare_rows(Context& context, const Items& keys, u64 mask, const i64* othe
         user.context, &rows, reinterpret_cast<const std::int64_t*>(other), same, context.stream()));
   }
   for_each(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
-    const device::Row row{keys.at(i), keys.bytes, mask};
-    const device::Row earlier{keys.at(other[i]), keys.bytes, mask};
-    u32 offset = 0;
-    while (offset < keys.bytes && row.word(offset) == earlier.word(offset)) offset += 4;
-    same[i] = offset >= keys.bytes;
+    same[i] = same_rows({keys.at(i), keys.bytes, mask}, {keys.at(other[i]), keys.bytes, mask});
   });
 }
 
-Buffer<u64> builtin_labels(Context& context, const Items& keys, bool exact, u64 mask) {
+Buffer<u64> builtin_labels(Context& context, const Items& keys, u64 mask) {
   auto buffer = context.scratch<u64>(keys.count);
   u64* labels = buffer.get();
   for_each(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
-    labels[i] =
-        exact ? keys.bits(i) : device::Row{keys.at(i), keys.bytes, mask}.hash(device::mix(1));
+    labels[i] = device::Row{keys.at(i), keys.bytes, mask}.hash(device::mix(1));
   });
   return buffer;
 }
@@ -78,42 +101,83 @@ Buffer<u64> user_hashes(Context& context, const Items& keys) {
   return hashes;
 }
 
-Groups group(Context& context, const Items& keys) {
-  const bool by_user = context.options().row_functions.hash != nullptr;
-  const bool exact = !by_user && is_integer(keys.type) && keys.bytes <= 8;
-  Buffer<u32> mask_buffer;
-  if (context.options().row_mask != nullptr) {
-    mask_buffer = context.scratch<u32>(divide_up(keys.bytes, 4));
-    write_row_mask(context, keys.bytes, mask_buffer.get());
+Grouping::Grouping(Context& context, const Items& keys, const Items& carried) {
+  if (context.options().row_functions.hash != nullptr || !is_integer(keys.type) || keys.bytes > 8) {
+    group_rows(context, keys);
+    return;
   }
-  const u64 mask = reinterpret_cast<u64>(mask_buffer.get());
-  const auto label_buffer =
-      by_user ? user_hashes(context, keys) : builtin_labels(context, keys, exact, mask);
-  const auto same_buffer = context.scratch<u8>(exact ? 0 : keys.count);
-  Groups groups{{context, keys.count, 2}, {}};
+  // A radix sort takes a pass for every 8 bits, so it pays to know how many of them differ.
+  Survey survey(context, keys);
+  if (survey.span().bits() <= 8 * keys.bytes - 8) survey.complete();
+  const KeySpan span =
+      survey.is_complete()
+          ? survey.span()
+          : KeySpan{{keys.type.kind == KEYLINK_INT ? ~u64{0} << (8 * keys.bytes - 1) : 0, 0},
+                    device::ones(8 * keys.bytes)};
+  has_keys_ = true;
+  has_carried_ = carried.bytes != 0 && carried.bytes <= 8;
+  groups_.least = span.least.low;
+  const DistanceFrom label_of{keys, span.least.low};
+  const Items payloads = has_carried_ ? carried : Items{};
+  if (span.bits() <= 32 && keys.count >> 32 == 0) {
+    sort_by<u32>(context, keys.count, span.bits(), label_of, payloads);
+  } else {
+    sort_by<u64>(context, keys.count, span.bits(), label_of, payloads);
+  }
+}
+
+template <class Label, class LabelOf>
+void Grouping::sort_by(Context& context, u64 count, u32 bits, const LabelOf& label_of,
+                       const Items& carried) {
+  const u32 payload_words = count >> 32 != 0 || carried.bytes > 4 ? 2 : 1;
+  memory_ = {};
+  PairBuffers<Label> buffers(context, count, payload_words);
+  Pairs<Label>& pairs = buffers.pairs();
+  groups_.shift = kWordBits<Label> - bits;
+  for_each(context, count, WritePair<Label, LabelOf>{label_of, groups_.shift, carried, pairs});
+  sort(context, pairs, count, groups_.shift);
+  groups_.labels = Items(pairs.keys, count, dtype_of<Label>(), context.device());
+  const keylink_dtype position_type{KEYLINK_UINT, 0, 0, 4 * payload_words};
+  groups_.payloads = Items(pairs.values, count, i64{position_type.bytes},
+                           carried.bytes != 0 ? carried.type : position_type, context.device());
+  memory_ = std::move(buffers).release();
+}
+
+void Grouping::group_rows(Context& context, const Items& keys) {
+  const RowMask mask(context, keys.bytes);
+  const auto label_buffer = context.options().row_functions.hash != nullptr
+                                ? user_hashes(context, keys)
+                                : builtin_labels(context, keys, mask.address());
+  const auto same_buffer = context.scratch<u8>(keys.count);
   u64* labels = label_buffer.get();
   u8* same = same_buffer.get();
   for (;;) {
-    sort_by_label(context, labels, keys.count, exact ? 64 - 8 * keys.bytes : 0, groups);
-    if (exact) return groups;
-    groups.first = first_with_label(context, groups, keys.count);
-    const i64* others = groups.first.get();
-    compare_rows(context, keys, mask, others, same);
+    sort_by<u64>(context, keys.count, 64, ListedLabel{labels}, {});
+    first_ = first_with_label(context, groups_);
+    const i64* others = first_.get();
+    compare_rows(context, keys, mask.address(), others, same);
     const u64 moved = find_first(context, keys.count, [=] KEYLINK_LAMBDA(u64 i) {
       const bool moves = same[i] == 0 && u64(others[i]) != i;
       if (moves) labels[i] = device::mix(labels[i] + 1);
       return moves;
     });
-    if (moved == kNone) return groups;
-    groups.first = {};
+    if (moved == kNone) return;
+    first_ = {};
     context.poll();
   }
 }
 
+u64 Grouping::number_groups(Context& context, u64* ends) const {
+  for_each(context, groups_.labels.count, MarkGroup{groups_, ends});
+  return running_sum(context, ends, groups_.labels.count);
+}
+
+Buffer<i64> Grouping::take_first_positions(const Context& context) {
+  return first_.get() != nullptr ? std::move(first_) : first_with_label(context, groups_);
+}
+
 Buffer<i64> first_positions(Context& context, const Items& keys) {
-  Groups groups = group(context, keys);
-  if (groups.first.get() != nullptr) return std::move(groups.first);
-  return first_with_label(context, groups, keys.count);
+  return Grouping(context, keys).take_first_positions(context);
 }
 
 }  // namespace keylink::host

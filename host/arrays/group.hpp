@@ -6,17 +6,64 @@
 
 namespace keylink::host {
 
+/// Keys in an order that keeps equal ones together, and those in their given order.
 struct Groups {
-  PairBuffers<u64> sorted;
-  Buffer<i64> first;  // as from `first_positions`, if confirming rows needed it
+  Items labels;    // ascending, and equal just where the keys are
+  Items payloads;  // the keys' positions, or what was carried in their place
+  u64 least = 0;   // an integer key is this plus its label, less the label's low `shift` bits
+  u32 shift = 0;
 
-  /// The keys' positions, with those of equal keys together and in ascending order.
-  const u64* order() const { return reinterpret_cast<const u64*>(sorted.pairs().values); }
+  KEYLINK_FN u64 key(u64 j) const { return least + (labels.bits(j) >> shift); }
+  KEYLINK_FN bool begins_group(u64 j) const {
+    return j == 0 || labels.bits(j) != labels.bits(j - 1);
+  }
+
+  /// The keys from `j` on that equal it. The search takes longer steps, since most groups are
+  /// short.
+  KEYLINK_FN u64 length_from(u64 j) const {
+    const u64 label = labels.bits(j);
+    u64 reach = 1;
+    while (j + reach < labels.count && labels.bits(j + reach) == label) reach *= 2;
+    const u64 end = j + reach < labels.count ? j + reach : labels.count;
+    return first_where(j + reach / 2 + 1, end, [&](u64 k) { return labels.bits(k) != label; }) - j;
+  }
 };
 
-/// Honours the options' row mask and row functions. `keys` are packed, on the context's device. It
-/// takes up to 49 bytes of scratch a key.
-Groups group(Context& context, const Items& keys);
+/// Sorts keys into groups, within `kScratchBytes` a key for integers and up to 49 for other keys.
+class Grouping {
+ public:
+  static constexpr u64 kScratchBytes = 33;
+
+  /// Honours the options' row mask and row functions. `keys` are packed, on the context's device.
+  /// Integers of up to 64 bits end up ascending, and take `carried` items of up to 8 bytes along.
+  Grouping(Context& context, const Items& keys, const Items& carried = {});
+
+  const Groups& groups() const { return groups_; }
+  /// Whether `Groups::key` works.
+  bool has_keys() const { return has_keys_; }
+  /// Whether the payloads are the carried items.
+  bool has_carried() const { return has_carried_; }
+
+  /// Waits for the number of groups. `ends[j]` gets the number of those that begin up to key `j`.
+  u64 number_groups(Context& context, u64* ends) const;
+
+  /// As `first_positions`. It may be asked once, and needs positions as the payloads.
+  Buffer<i64> take_first_positions(const Context& context);
+
+  // The members below are public only because nvcc requires it of those that hold lambdas.
+
+  template <class Label, class LabelOf>
+  void sort_by(Context& context, u64 count, u32 bits, const LabelOf& label_of,
+               const Items& carried);
+  void group_rows(Context& context, const Items& keys);
+
+ private:
+  Groups groups_;
+  Buffer<char> memory_;
+  Buffer<i64> first_;  // if confirming rows needed it
+  bool has_keys_ = false;
+  bool has_carried_ = false;
+};
 
 /// For each key, the position of the first key that equals it.
 Buffer<i64> first_positions(Context& context, const Items& keys);

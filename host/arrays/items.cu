@@ -9,7 +9,9 @@ namespace {
 
 /// Both arrays are on the context's device.
 void copy_locally(Context& context, const Items& from, const Items& to) {
-  if (from.type.big_endian != 0) {
+  if (from.source != nullptr) {
+    from.source->read(context, from.source_first, to);
+  } else if (from.type.big_endian != 0) {
     const u32 scalar = from.type.kind == KEYLINK_COMPLEX ? from.type.bytes / 2 : from.type.bytes;
     const u32 width = std::max(scalar, 1U);
     for_each(context, from.count, [=] KEYLINK_LAMBDA(u64 i) {
@@ -43,7 +45,8 @@ Items::Items(const void* data, u64 count, i64 stride, keylink_dtype type, Device
 
 Items Items::slice(u64 first, u64 length) const {
   Items part = *this;
-  part.data = at(first);
+  if (source == nullptr) part.data = at(first);
+  part.source_first += first;
   part.count = bytes == 0 ? 0 : std::min(length, count - first);
   return part;
 }
@@ -118,9 +121,9 @@ void copy_items(Context& context, const Items& from, const Items& to) {
   }
 }
 
-void gather_items(const Context& context, const Items& from, const u64* order, const Items& to) {
+void gather_items(const Context& context, const Items& from, const Items& order, const Items& to) {
   for_each(context, to.count, [=] KEYLINK_LAMBDA(u64 j) {
-    to.set_bytes(j, 0, from.at(order[j]), from.bytes, from.alignment);
+    to.set_bytes(j, 0, from.at(order.bits(j)), from.bytes, from.alignment);
   });
 }
 
@@ -201,9 +204,13 @@ std::string fetch_item(Context& context, const Items& items, u64 i) {
   return item;
 }
 
-void fail_on_duplicate(const std::string& key, keylink_dtype type, u64 first, u64 second) {
-  fail(KEYLINK_DUPLICATE_KEY, "duplicate key ", KeyText{key_text(key.data(), type)},
-       " at positions ", AtPosition{first}, " and ", AtPosition{second});
+std::string text_of(const Items& keys, const std::string& key) {
+  return keys.source != nullptr ? keys.source->text(key) : key_text(key.data(), native(keys.type));
+}
+
+void fail_on_duplicate(const std::string& key_text, u64 first, u64 second) {
+  fail(KEYLINK_DUPLICATE_KEY, "duplicate key ", KeyText{key_text}, " at positions ",
+       AtPosition{first}, " and ", AtPosition{second});
 }
 
 }  // namespace keylink::host

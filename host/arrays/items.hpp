@@ -10,6 +10,8 @@
 
 namespace keylink::host {
 
+class ItemSource;
+
 struct Items {
   char* data = nullptr;
   u64 count = 0;
@@ -18,6 +20,10 @@ struct Items {
   Device device;
   u32 bytes = 0;      // of one item
   u32 alignment = 1;  // a power of two up to 16 that divides each item's address and size
+  /// Set for items that are computed on demand. They have no `data`, and only `copy_items` and
+  /// `LocalItems` can read them.
+  const ItemSource* source = nullptr;
+  u64 source_first = 0;
 
   Items() = default;
   Items(const void* data, u64 count, i64 stride, keylink_dtype type, Device device);
@@ -96,6 +102,24 @@ struct Items {
   }
 };
 
+/// Computes items from others, a window at a time, so that they need never exist as one array.
+class ItemSource {
+ public:
+  virtual ~ItemSource() = default;
+  /// Queues the writing of items from `first` on. `to` is on the context's device.
+  virtual void read(Context& context, u64 first, const Items& to) const = 0;
+  /// An item as users would write the key that it stands for.
+  virtual std::string text(const std::string& item) const = 0;
+
+ protected:
+  /// They point to this object.
+  Items items(u64 count, keylink_dtype type, Device device) const {
+    Items result(nullptr, count, type, device);
+    result.source = this;
+    return result;
+  }
+};
+
 /// These check an argument of the C API. `what` is plural, such as "the keys".
 Items read_input(const keylink_array* array, const char* what);
 Items read_output(const keylink_array* array, u64 count, const char* what);
@@ -110,7 +134,7 @@ void check_room(const Items& buffer, u64 count, const char* what);
 void copy_items(Context& context, const Items& from, const Items& to);
 
 /// Queues to[j] = from[order[j]]. All are on the context's device.
-void gather_items(const Context& context, const Items& from, const u64* order, const Items& to);
+void gather_items(const Context& context, const Items& from, const Items& order, const Items& to);
 
 /// Whether writing `output` may change an item of `input` that has yet to be read. With
 /// `item_by_item`, output i is written only after input i is read, so those two may share memory.
@@ -129,7 +153,8 @@ class LocalItems {
   const Items& items() const { return items_; }
 
   static bool needs_copy(const Context& context, const Items& items) {
-    return items.bytes != 0 && (items.device != context.device() || items.type.big_endian != 0);
+    return items.bytes != 0 && (items.device != context.device() || items.type.big_endian != 0 ||
+                                items.source != nullptr);
   }
 
  private:
@@ -155,10 +180,24 @@ class LocalOutput {
 /// How many items to take at a time, so that copies of them use a small part of the scratch.
 u64 window_for(const Context& context, u64 bytes_each);
 
+/// Calls `visit(first, part)` for consecutive parts of `items` that the context's device can read.
+template <class Visit>
+void each_window(Context& context, const Items& items, const Visit& visit) {
+  const bool copies = LocalItems::needs_copy(context, items);
+  const u64 window = copies ? window_for(context, items.bytes) : kMaxKeys;
+  for (u64 first = 0; first < items.count; first += window) {
+    context.check_interrupt();
+    const LocalItems local(context, items.slice(first, window));
+    visit(first, local.items());
+  }
+}
+
 /// Waits for one item, in native byte order.
 std::string fetch_item(Context& context, const Items& items, u64 i);
 
-[[noreturn]] void fail_on_duplicate(const std::string& key, keylink_dtype type, u64 first,
-                                    u64 second);
+/// One of the `keys`, as from `fetch_item`, as users would write it.
+std::string text_of(const Items& keys, const std::string& key);
+
+[[noreturn]] void fail_on_duplicate(const std::string& key_text, u64 first, u64 second);
 
 }  // namespace keylink::host

@@ -82,9 +82,8 @@ bool Order::extend(Context& context, const Items& keys) {
   }
   const std::string before = at == 0 ? last_ : key(at - 1);
   const std::string offender = key(at);
-  if (before == offender) fail_on_duplicate(offender, type, count_ + at - 1, count_ + at);
-  violation_ = {count_ + at, descending, key_text(offender.data(), type),
-                key_text(before.data(), type)};
+  if (before == offender) fail_on_duplicate(text_of(keys, offender), count_ + at - 1, count_ + at);
+  violation_ = {count_ + at, descending, text_of(keys, offender), text_of(keys, before)};
   return false;
 }
 
@@ -96,11 +95,9 @@ void Order::fail_out_of_order(keylink_status status, const char* lead) const {
 
 template <class Word>
 void ArrayKeys<Word>::read(Context& context, u64 first, u64 length, Word* to) const {
-  const u64 window = window_for(context, keys_.bytes);
-  for (u64 done = 0; done < length; done += window) {
-    const LocalItems local(context, keys_.slice(first + done, std::min(window, length - done)));
-    for_each(context, local.items().count, WriteFlipped<Word>{{local.items(), flip_}, to + done});
-  }
+  each_window(context, keys_.slice(first, length), [&](u64 done, const Items& part) {
+    for_each(context, part.count, WriteFlipped<Word>{{part, flip_}, to + done});
+  });
 }
 
 template class ArrayKeys<u64>;

@@ -16,6 +16,12 @@ void write_row_mask(Context& context, u32 row_bytes, u32* mask) {
   context.copy(mask, context.device(), context.options().row_mask, Device::cpu(), row_bytes);
 }
 
+RowMask::RowMask(Context& context, u32 row_bytes) {
+  if (context.options().row_mask == nullptr) return;
+  words_ = context.scratch<u32>(divide_up(row_bytes, 4));
+  write_row_mask(context, row_bytes, words_.get());
+}
+
 void store_keys(Context& context, const device::Common& table, const Items& keys) {
   if (table.keys == 0) return;
   const Items stored = stored_keys(context, table, keys.type);

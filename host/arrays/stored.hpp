@@ -1,7 +1,7 @@
 // The arrays of keys and values that a block holds by position.
 #pragma once
 
-#include <keylink/device/descriptor.hpp>
+#include <keylink/device/rows.hpp>
 
 #include "arrays/items.hpp"
 
@@ -16,5 +16,22 @@ void store_values(Context& context, const device::Common& table, const Items& va
 
 /// Writes the options' row mask, padded to whole words, to `mask` on the context's device.
 void write_row_mask(Context& context, u32 row_bytes, u32* mask);
+
+KEYLINK_FN bool same_rows(const device::Row& a, const device::Row& b) {
+  u32 offset = 0;
+  while (offset < a.bytes && a.word(offset) == b.word(offset)) offset += 4;
+  return offset >= a.bytes;
+}
+
+/// The options' row mask, in scratch.
+class RowMask {
+ public:
+  RowMask(Context& context, u32 row_bytes);
+  /// As a `device::Row` takes it: 0 if there is none.
+  u64 address() const { return reinterpret_cast<u64>(words_.get()); }
+
+ private:
+  Buffer<u32> words_;
+};
 
 }  // namespace keylink::host

@@ -3,6 +3,7 @@
 
 #include "c_api/info.hpp"
 #include "c_api/single_key.hpp"
+#include "distinct/distinct.hpp"
 #include "immutable/build.hpp"
 #include "immutable/bulk.hpp"
 #include "immutable/chunked.hpp"
@@ -57,7 +58,7 @@ keylink_status keylink_build(const keylink_array* keys, const keylink_array* val
         values != nullptr ? read_per_key(values, key_items, "values") : Items{};
     Context context(read_options(options), key_items.device);
     check_keys(key_items, context.options());
-    return build(context, key_items, value_items);
+    return build(context, key_items, {value_items});
   });
 }
 
@@ -70,6 +71,23 @@ keylink_status keylink_factorize(const keylink_array* keys, const keylink_array*
     check_keys(key_items, checked);
     check_position_type(code_items.type, 0, "the codes");
     return factorize(checked, key_items, code_items);
+  });
+}
+
+keylink_status keylink_unique(const keylink_array* keys, int32_t sorted,
+                              const keylink_array* distinct, const keylink_array* inverse,
+                              const keylink_array* counts, const keylink_options* options,
+                              int64_t* count) {
+  return guard([&] {
+    const Items key_items = read_input(keys, "the keys");
+    const UniqueOutputs outputs{
+        read_buffer(&required(distinct, "distinct"), "the distinct keys"),
+        inverse != nullptr ? read_output(inverse, key_items.count, "the inverse's items") : Items{},
+        read_buffer(counts, "the counts")};
+    int64_t& result = required(count, "count");
+    Context context(read_options(options), key_items.device);
+    check_keys(key_items, context.options());
+    result = int64_t(unique(context, key_items, sorted != 0, outputs));
   });
 }
 

@@ -60,10 +60,11 @@ keylink_view radix_mask(const device::Common& common) {
   return as_view(mask);
 }
 
-keylink_view hashed_mask(const device::Common& common) {
-  device::Hashed mask{};
-  mask.common = common;
-  mask.slots = mask.payload_bits = kAll32;
+keylink_view hashed_mask(const device::Common& common, bool is_packed) {
+  device::Packed mask{};
+  mask.table.common = common;
+  mask.table.slots = mask.table.payload_bits = kAll32;
+  mask.key_bits = is_packed ? kAll32 : 0;
   return as_view(mask);
 }
 
@@ -103,8 +104,9 @@ keylink_view constant_bits(const keylink_table& table, std::int32_t level) {
   common.key_bytes = common.value_bytes = kAll32;
   if (level >= KEYLINK_KNOWN_LAYOUT) {
     common.layout = kAll32;
-    // A lookup tests this flag before the layout, and only a trie can have it.
-    if (encoding != KEYLINK_ENCODING_TRIE) common.flags |= device::kShallowTrie;
+    // A lookup tests this flag before the layout, and only a trie of integers can have it.
+    if (encoding != KEYLINK_ENCODING_TRIE || is_row(table.header.key_type))
+      common.flags |= device::kShallowTrie;
   }
   if (is_mutable(table.header)) return mutable_mask(common);
   if (level != KEYLINK_KNOWN_SHAPE || !is_immutable(table.header)) return as_view(common);
@@ -112,7 +114,9 @@ keylink_view constant_bits(const keylink_table& table, std::int32_t level) {
   common.flags = kAll32;
   switch (encoding) {
     case KEYLINK_ENCODING_HASHED:
-      return hashed_mask(common);
+    case KEYLINK_ENCODING_PACKED:
+    case KEYLINK_ENCODING_DENSE:
+      return hashed_mask(common, encoding != KEYLINK_ENCODING_HASHED);
     case KEYLINK_ENCODING_TRIE:
       return trie_mask(common);
     case KEYLINK_ENCODING_SORTED:

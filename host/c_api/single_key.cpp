@@ -114,8 +114,8 @@ bool SingleLookup::key_at() const {
   const auto common = table->view<device::Common>();
   const u64 position = read_item(*input).low;
   if (position >= common.count || !common.has_keys()) return false;
-  if (common.keys != 0) {
-    device::read_stored_key(common, position, output->data, common.key_bytes);
+  if (common.keys != 0 || common.has_packed_rows()) {
+    device::row_at(table->view(), position, output->data, common.key_bytes);
   } else {
     const u128 key = device::key_at<u128>(table->view(), position).bits;
     std::memcpy(output->data, &key, common.key_bytes);

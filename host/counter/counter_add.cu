@@ -105,12 +105,7 @@ void add_all(const Context& context, const Counter& counter, const Hash& hash, u
 void add_to_counter(Context& context, const keylink_table& table, const Items& keys) {
   const Counter counter = registers_of(table);
   check_query_type(table, keys.type);
-  const bool copies = LocalItems::needs_copy(context, keys);
-  const u64 window = copies ? window_for(context, keys.bytes) : kMaxKeys;
-  for (u64 first = 0; first < keys.count; first += window) {
-    context.check_interrupt();
-    const LocalItems local(context, keys.slice(first, window));
-    const Items& part = local.items();
+  each_window(context, keys, [&](u64 /*first*/, const Items& part) {
     if (!is_integer(part.type) || part.bytes != 8 || part.alignment != 8 || !part.packed()) {
       add_all(context, counter, HashAny{counter, part}, part.count);
     } else if (part.type.kind == KEYLINK_INT) {
@@ -120,8 +115,8 @@ void add_to_counter(Context& context, const keylink_table& table, const Items& k
       add_all(context, counter, HashPacked<u64>{reinterpret_cast<const u64*>(part.data)},
               part.count);
     }
-  }
-  if (copies) context.wait();
+  });
+  if (LocalItems::needs_copy(context, keys)) context.wait();
 }
 
 void merge_counters(Context& context, const keylink_table& table, const keylink_table& from) {

@@ -76,6 +76,15 @@ struct WriteKey {
   }
 };
 
+struct WriteRow {
+  keylink_view view;
+  Positions positions;
+  Items out;
+  KEYLINK_FN void operator()(u64 i) const {
+    device::row_at(view, positions[i], out.at(i), out.bytes);
+  }
+};
+
 struct CopyStoredKey {
   device::Common table;
   Positions positions;
@@ -128,6 +137,8 @@ void check_can_list(const keylink_table& table, keylink_dtype key_type) {
 void write_keys(Context& context, const keylink_table& table, Positions in, const Items& out) {
   const auto common = table.view<device::Common>();
   if (common.keys != 0) return for_each(context, out.count, CopyStoredKey{common, in, out});
+  if (common.has_packed_rows())
+    return for_each(context, out.count, WriteRow{table.view(), in, out});
   if (out.bytes == 16) return for_each(context, out.count, WriteKey<u128>{table.view(), in, out});
   for_each(context, out.count, WriteKey<u64>{table.view(), in, out});
 }
@@ -153,6 +164,8 @@ void find(const keylink_table& table, const Items& queries, const Items& positio
 void lower_bound(const keylink_table& table, const Items& queries, const Items& positions,
                  i64 offset, void* stream) {
   check_position_query(table, queries, positions, offset, table.header.common().count + 1);
+  if (is_row(table.header.key_type))
+    fail(KEYLINK_TYPE_ERROR, "lower_bound needs integer keys, but this index has rows");
   if (!table.header.common().is_ordered()) {
     fail(KEYLINK_INVALID_ARGUMENT,
          "lower_bound needs an index of ascending or descending keys, but this one is hashed");

@@ -1,6 +1,7 @@
 #include "immutable/chunked.hpp"
 
 #include "immutable/ordered.hpp"
+#include "immutable/row_chunks.hpp"
 #include "immutable/staged_keys.hpp"
 #include "layouts/trie/reducer.hpp"
 #include "runtime/primitives.hpp"
@@ -12,7 +13,8 @@ class ChunkSink {
  public:
   virtual ~ChunkSink() = default;
   virtual void add(Context& context, const Items& chunk) = 0;
-  virtual keylink_table finish(Context& context, keylink_dtype key_type) = 0;
+  /// `rows` are what the keys stand for, or null.
+  virtual keylink_table finish(Context& context, keylink_dtype key_type, const RowChunks* rows) = 0;
 };
 
 namespace {
@@ -40,14 +42,18 @@ class PieceSink final : public ChunkSink {
     context.wait();
   }
 
-  keylink_table finish(Context& context, keylink_dtype key_type) override {
+  keylink_table finish(Context& context, keylink_dtype key_type, const RowChunks* rows) override {
     const u64 count = passed_on_ + filled_ - flushed_;
     context.with_available_scratch([&] { flush(context, count); });
     buffer_ = {};
     return context.with_available_scratch([&] {
-      if (staged_) return finish_ordered<Word>(context, *staged_, nullptr, key_type, flip_, {});
       if (reducer_) stop_reducing(context);
-      return finish_ordered(context, diagram_, &diagram_, key_type, flip_, {});
+      const OrderedKeys<Word>* keys = &diagram_;
+      if (staged_) keys = &*staged_;
+      if constexpr (sizeof(Word) == 16) {
+        if (rows != nullptr) return rows->build(context, *keys, flip_.low != 0);
+      }
+      return finish_ordered(context, *keys, staged_ ? nullptr : &diagram_, key_type, flip_, {});
     });
   }
 
@@ -116,7 +122,8 @@ std::unique_ptr<ChunkSink> make_sink(Context& context, keylink_dtype type, bool 
   } else {
     sink = std::make_unique<PieceSink<u64>>(flip);
   }
-  sink->add(context, Items(first_key.data(), first_key.size() / type.bytes, type, Device::cpu()));
+  sink->add(context,
+            Items(first_key.data(), first_key.size() / type.bytes, native(type), Device::cpu()));
   return sink;
 }
 
@@ -128,8 +135,13 @@ using namespace keylink::host;
 keylink_builder::keylink_builder(keylink_dtype key_type, const keylink_options& options)
     : key_type_(native(key_type)), options_(options) {
   check_key_type(key_type, "the keys");
-  if (!is_integer(key_type)) {
-    fail(KEYLINK_TYPE_ERROR, "chunks must be integers, since rows have no order");
+  if (is_row(key_type)) {
+    if (key_type.kind != KEYLINK_INT && key_type.kind != KEYLINK_UINT) {
+      fail(KEYLINK_TYPE_ERROR,
+           "chunks must be integers or rows of them, since other rows have no order");
+    }
+    check_can_be_ordered(key_type, options);
+    rows_ = std::make_unique<RowChunks>(key_type_);
   }
   if (options.layout == KEYLINK_LAYOUT_HASHED) {
     fail(
@@ -152,13 +164,21 @@ void keylink_builder::add(const Items& chunk) {
   }
   if (chunk.count == 0) return;
   Context& work = context(chunk.device);
+  if (!rows_) return add_integers(work, chunk);
+  keylink_array typed = chunk.array();
+  if (typed.dtype.kind == KEYLINK_BYTES) typed.dtype = key_type_;
+  rows_->add(work, read_input(&typed, "the keys"),
+             [&](const Items& packed) { add_integers(work, packed); });
+}
+
+void keylink_builder::add_integers(Context& work, const Items& chunk) {
   if (!order_.extend(work, chunk)) order_.fail_out_of_order(KEYLINK_OUT_OF_ORDER, "out of order: ");
 
   unusable_ = "the builder has failed; destroy it and start again";
   if (order_.count() == 1) {
     lone_key_ = fetch_item(work, chunk, 0);
   } else {
-    if (!sink_) sink_ = make_sink(work, key_type_, order_.descending(), lone_key_);
+    if (!sink_) sink_ = make_sink(work, chunk.type, order_.descending(), lone_key_);
     sink_->add(work, chunk);
   }
   unusable_ = nullptr;
@@ -180,8 +200,9 @@ keylink_table keylink_builder::finish() {
   check_usable();
   unusable_ = "the builder has finished";
   Context& work = context(keylink::Device::cpu());
-  const auto sink = sink_ ? std::move(sink_) : make_sink(work, key_type_, false, lone_key_);
-  keylink_table table = sink->finish(work, key_type_);
+  const keylink_dtype type = rows_ ? keylink::dtype_of<__uint128_t>() : key_type_;
+  const auto sink = sink_ ? std::move(sink_) : make_sink(work, type, false, lone_key_);
+  keylink_table table = sink->finish(work, type, rows_.get());
   work.report(order_.count(), order_.count());
   return table;
 }

@@ -8,7 +8,8 @@
 
 namespace keylink::host {
 class ChunkSink;
-}
+class RowChunks;
+}  // namespace keylink::host
 
 /// Builds an index from ordered chunks, to the same bytes as from one array.
 struct keylink_builder {
@@ -24,6 +25,7 @@ struct keylink_builder {
 
  private:
   void check_usable() const;
+  void add_integers(keylink::host::Context& work, const keylink::host::Items& chunk);
   keylink::host::Context& context(keylink::Device fallback);
 
   keylink_dtype key_type_;
@@ -32,5 +34,6 @@ struct keylink_builder {
   keylink::host::Order order_;
   std::string lone_key_;  // waits for a second key to show the direction
   std::unique_ptr<keylink::host::ChunkSink> sink_;
+  std::unique_ptr<keylink::host::RowChunks> rows_;  // null for integers
   const char* unusable_ = nullptr;
 };

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "immutable/packed_rows.hpp"
 #include "layouts/radix/radix_tree.hpp"
 #include "layouts/radix/sparse_trie.hpp"
 #include "layouts/sorted/sorted.hpp"
@@ -32,10 +33,6 @@ std::optional<Diagram<Word>> reduce(Context& context, const OrderedKeys<Word>& k
   return std::move(reducer).finish(context);
 }
 
-/// Smaller tables are quick however they crowd, so they stay in the format that every release
-/// reads.
-constexpr u64 kLeastRadixKeys = 1024;
-
 /// Builds keys that get no trie. docs/layouts.md gives the reasons for these choices.
 template <class Word>
 keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys,
@@ -44,7 +41,7 @@ keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys
   const Spills spills = count_spills(context, keys, input);
   const bool clustered = spills.counted > spills.if_uniform + count / 20;
   const bool products = context.options().tune == KEYLINK_TUNE_PRODUCTS;
-  if (context.options().format >= 2 && count >= kLeastRadixKeys && count <= kMostRadixItems &&
+  if (context.options().format >= 2 && count >= kLeastFormat2Keys && count <= kMostRadixItems &&
       (clustered || products)) {
     const u64 most_bytes = 2 * sizeof(Word) * count;
     auto trie = plan_sparse_trie(context, keys, input, products ? sizeof(Word) * count : 0);
@@ -60,31 +57,45 @@ keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys
 }
 
 template <class Word>
-keylink_table build_as(Context& context, const Items& items, u128 flip, const Items& values) {
-  return build_ordered(context, ArrayKeys<Word>(items, flip), items.type, flip, values);
+keylink_table build_as(Context& context, const Items& items, u128 flip,
+                       const Attachments& attached) {
+  return build_ordered(context, ArrayKeys<Word>(items, flip), items.type, flip, attached);
 }
 
 }  // namespace
 
+void check_can_be_ordered(keylink_dtype key_type, const keylink_options& options) {
+  const bool are_integers = key_type.kind == KEYLINK_INT || key_type.kind == KEYLINK_UINT;
+  if (!are_integers || options.row_functions.hash != nullptr || options.row_mask != nullptr) {
+    fail(KEYLINK_UNSUITABLE_LAYOUT,
+         "the trie and the sorted layout need integer keys in order, and neither rows of other "
+         "types nor keys under a mask or a user's hash have an order");
+  }
+  if (is_row(key_type) && (options.format < 2 || column_type(key_type).bytes == 0)) {
+    fail(KEYLINK_UNSUITABLE_LAYOUT, "rows have an order only in format 2, and with at most ",
+         device::kMostPackedRowBytes, " bytes of integers of up to 64 bits");
+  }
+}
+
 keylink_table build_ordered(Context& context, const Items& keys, bool descending,
-                            const Items& values) {
+                            const Attachments& attached) {
   const u128 flip = flip_for(keys.type, descending);
-  return keys.bytes == 16 ? build_as<u128>(context, keys, flip, values)
-                          : build_as<u64>(context, keys, flip, values);
+  return keys.bytes == 16 ? build_as<u128>(context, keys, flip, attached)
+                          : build_as<u64>(context, keys, flip, attached);
 }
 
 template <class Word>
 keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type,
-                            u128 flip, const Items& values) {
+                            u128 flip, const Attachments& attached) {
   const auto diagram = reduce(context, keys);
-  return finish_ordered(context, keys, diagram ? &*diagram : nullptr, key_type, flip, values);
+  return finish_ordered(context, keys, diagram ? &*diagram : nullptr, key_type, flip, attached);
 }
 
 template <class Word>
 keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
                              const Diagram<Word>* diagram, keylink_dtype key_type, u128 flip,
-                             const Items& values) {
-  const OrderedInput<Word> input(context, keys, key_type, flip, values);
+                             const Attachments& attached) {
+  const OrderedInput<Word> input(context, keys, key_type, flip, attached);
   if (diagram != nullptr) {
     const bool forced = context.options().layout == KEYLINK_LAYOUT_TRIE;
     const u64 room = forced ? kNone : least_sorted_bytes(input);
@@ -101,12 +112,12 @@ keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
 }
 
 template keylink_table build_ordered(Context&, const OrderedKeys<u64>&, keylink_dtype, u128,
-                                     const Items&);
+                                     const Attachments&);
 template keylink_table build_ordered(Context&, const OrderedKeys<u128>&, keylink_dtype, u128,
-                                     const Items&);
+                                     const Attachments&);
 template keylink_table finish_ordered(Context&, const OrderedKeys<u64>&, const Diagram<u64>*,
-                                      keylink_dtype, u128, const Items&);
+                                      keylink_dtype, u128, const Attachments&);
 template keylink_table finish_ordered(Context&, const OrderedKeys<u128>&, const Diagram<u128>*,
-                                      keylink_dtype, u128, const Items&);
+                                      keylink_dtype, u128, const Attachments&);
 
 }  // namespace keylink::host

@@ -7,17 +7,23 @@
 
 namespace keylink::host {
 
-/// `values` have no bytes for an index.
+/// Smaller tables are small and quick in any layout, so they stay in the format that every release
+/// reads.
+constexpr u64 kLeastFormat2Keys = 1024;
+
+/// Throws unless such keys may get an ordered layout.
+void check_can_be_ordered(keylink_dtype key_type, const keylink_options& options);
+
 keylink_table build_ordered(Context& context, const Items& keys, bool descending,
-                            const Items& values);
+                            const Attachments& attached);
 template <class Word>
 keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type,
-                            u128 flip, const Items& values);
+                            u128 flip, const Attachments& attached);
 
 /// Ends a build. `diagram` has all the keys, or is null if the trie was given up.
 template <class Word>
 keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
                              const Diagram<Word>* diagram, keylink_dtype key_type, u128 flip,
-                             const Items& values);
+                             const Attachments& attached);
 
 }  // namespace keylink::host

@@ -1,6 +1,7 @@
 #include <keylink/device/counter.hpp>
 #include <keylink/device/mutable.hpp>
 
+#include "immutable/packed_rows.hpp"
 #include "io/validate.hpp"
 #include "layouts/hashed/hashed_check.hpp"
 #include "layouts/radix/radix_check.hpp"
@@ -29,8 +30,14 @@ void check_registers(Context& context, const device::Counter& counter) {
 void check_arrays(Context& context, const keylink_table& table) {
   if (is_mutable(table.header)) return check_slots(context, table.view<device::Mutable>());
   if (!is_immutable(table.header)) return check_registers(context, table.view<device::Counter>());
+  if (table.header.common().has_packed_rows()) {
+    check_columns(context, table);
+    return check_arrays(context, {integer_header(table.header), table.device, table.block, {}});
+  }
   switch (encoding_of(table.header.common())) {
     case KEYLINK_ENCODING_HASHED:
+    case KEYLINK_ENCODING_PACKED:
+    case KEYLINK_ENCODING_DENSE:
       return check_hashed_arrays(context, table);
     case KEYLINK_ENCODING_TRIE:
       return check_trie_arrays(context, table);

@@ -3,6 +3,7 @@
 #include <keylink/device/multimap.hpp>
 
 #include "counter/counter.hpp"
+#include "immutable/packed_rows.hpp"
 #include "io/validate.hpp"
 #include "layouts/hashed/hashed_check.hpp"
 #include "layouts/radix/radix_check.hpp"
@@ -30,8 +31,9 @@ void check_types(const Header& header) {
               table.value_bytes == (multi ? 8 : item_bytes(header.value_type)) &&
               map == (table.value_bytes != 0),
           "its types disagree with their sizes");
-  constexpr u32 kChosenFlags =
-      device::kMaskedRows | device::kAssumePresent | device::kInlineValues | device::kShallowTrie;
+  constexpr u32 kChosenFlags = device::kMaskedRows | device::kAssumePresent |
+                               device::kInlineValues | device::kShallowTrie |
+                               device::kStoredDistances;
   require((table.flags & ~kChosenFlags) ==
               (flags_of(header.key_type) | (multi ? u32{device::kMultiValues} : 0)),
           "its flags are impossible");
@@ -56,6 +58,7 @@ void check_stored_arrays(const Header& header) {
                 (!masked || table.keys >= sizeof header + key_bytes),
             "its keys lie outside it");
   }
+  require(hashed || !table.has(device::kStoredDistances), "its flags are impossible");
   if (table.has(device::kInlineValues)) {
     require(hashed && !confirms && table.values == 0 && table.value_bytes - 1 < 8,
             "its values cannot be inline");
@@ -70,11 +73,32 @@ void check_stored_arrays(const Header& header) {
 
 void check_multimap(const Header& header) {
   const auto table = device::read_view<device::MultiMap>(header.view);
-  require(layout_of(header.common()) == KEYLINK_LAYOUT_HASHED && table.map.common.keys != 0 &&
+  require(encoding_of(header.common()) == KEYLINK_ENCODING_HASHED && table.map.common.keys != 0 &&
               table.item_bytes == item_bytes(header.value_type) && table.item_count <= kMaxKeys &&
               table.first_bits == std::max(bit_width(table.item_count), 1U) &&
               holds_array(header, table.items, table.item_count, table.item_bytes),
           "its items lie outside it");
+}
+
+void check_immutable(const Header& header) {
+  check_types(header);
+  check_stored_arrays(header);
+  if (header.kind == KEYLINK_MULTI_MAP) check_multimap(header);
+  switch (encoding_of(header.common())) {
+    case KEYLINK_ENCODING_HASHED:
+    case KEYLINK_ENCODING_PACKED:
+    case KEYLINK_ENCODING_DENSE:
+      check_hashed_header(header);
+      break;
+    case KEYLINK_ENCODING_TRIE:
+      check_trie_header(header);
+      break;
+    case KEYLINK_ENCODING_SORTED:
+      check_sorted_header(header);
+      break;
+    default:
+      check_radix_header(header);
+  }
 }
 
 /// The whole header of a table that changes follows from a few of its fields.
@@ -125,22 +149,8 @@ Header read_header(const void* bytes, u64 available, std::int32_t format) {
     check_derived(header);
     return header;
   }
-  check_types(header);
-  check_stored_arrays(header);
-  if (header.kind == KEYLINK_MULTI_MAP) check_multimap(header);
-  switch (encoding_of(header.common())) {
-    case KEYLINK_ENCODING_HASHED:
-      check_hashed_header(header);
-      break;
-    case KEYLINK_ENCODING_TRIE:
-      check_trie_header(header);
-      break;
-    case KEYLINK_ENCODING_SORTED:
-      check_sorted_header(header);
-      break;
-    default:
-      check_radix_header(header);
-  }
+  if (header.common().has_packed_rows()) check_columns_header(header);
+  check_immutable(integer_header(header));
   return header;
 }
 

@@ -47,65 +47,82 @@ void repeat_keys(Context& context, const keylink_table& table, const Items& to) 
   worker.wait();
 }
 
-/// Lists where each group begins in the order, and returns how many there are.
-u64 find_heads(Context& context, const Groups& groups, u64 count, u64* heads) {
-  const u64* labels = groups.sorted.pairs().keys;
-  const auto rank_buffer = context.scratch<u64>(count);
-  u64* ranks = rank_buffer.get();
-  for_each(context, count,
-           [=] KEYLINK_LAMBDA(u64 j) { ranks[j] = j == 0 || labels[j] != labels[j - 1]; });
-  const u64 distinct = running_sum(context, ranks, count);
-  for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
-    if (j == 0 || labels[j] != labels[j - 1]) heads[ranks[j] - 1] = j;
-  });
-  return distinct;
-}
+/// The values in the order of their groups, which make a multimap of the map of runs.
+class GroupedValues final : public Appendix {
+ public:
+  GroupedValues(const Grouping& grouping, const Items& values)
+      : grouping_(grouping), values_(values) {}
 
-/// The frozen map from each distinct key to its run.
-keylink_table map_runs(Context& context, const Items& keys, const Groups& groups, u32 first_bits) {
-  const u64 count = keys.count;
-  const auto head_buffer = context.scratch<u64>(count);
-  const u64* heads = head_buffer.get();
-  const u64 distinct = find_heads(context, groups, count, head_buffer.get());
-  const auto key_buffer = context.scratch<char>(distinct * keys.bytes);
-  const auto run_buffer = context.scratch<u64>(distinct);
-  const Items distinct_keys(key_buffer.get(), distinct, keys.type, context.device());
-  const u64* order = groups.order();
-  u64* runs = run_buffer.get();
-  const u64 too_long = find_first(context, distinct, [=] KEYLINK_LAMBDA(u64 i) {
-    const u64 length = (i + 1 < distinct ? heads[i + 1] : count) - heads[i];
-    runs[i] = device::Run{heads[i], length}.pack(first_bits);
-    distinct_keys.set_bytes(i, 0, keys.at(order[heads[i]]), keys.bytes, keys.alignment);
-    return device::Run::unpack(runs[i], first_bits).count != length;
-  });
-  if (too_long != kNone) {
-    fail(KEYLINK_INVALID_ARGUMENT, "among ", count, " pairs, no key may have 2^", 64 - first_bits,
-         " values or more");
+  u32 first_bits() const { return std::max(bit_width(values_.count), 1U); }
+  u64 bytes() const override { return values_.count * values_.bytes; }
+
+  void write(Context& context, char* to) const override {
+    const Items items(to, values_.count, values_.type, context.device());
+    const Items& payloads = grouping_.groups().payloads;
+    if (grouping_.has_carried()) return copy_items(context, payloads, items);
+    gather_items(context, values_, payloads, items);
   }
-  return build(context, distinct_keys, Items(runs, distinct, dtype_of<u64>(), context.device()));
-}
+
+  void amend(Header& header, u64 offset) const override {
+    device::MultiMap runs{device::read_view<device::Hashed>(header.view), offset, values_.count,
+                          values_.bytes, first_bits()};
+    runs.map.common.flags |= device::kMultiValues;
+    std::memcpy(&header.view, &runs, sizeof runs);
+    header.kind = KEYLINK_MULTI_MAP;
+    header.value_type = values_.type;
+  }
+
+ private:
+  const Grouping& grouping_;
+  const Items values_;
+};
+
+/// Writes a group's key and run, and says whether the run is too long for its word.
+struct WriteRun {
+  Groups groups;
+  Items keys;  // of no bytes if the groups have them
+  const u64* ends;
+  u32 first_bits;
+  Items distinct;
+  u64* runs;
+
+  KEYLINK_FN bool operator()(u64 j) const {
+    if (!groups.begins_group(j)) return false;
+    const u64 group = ends[j] - 1;
+    if (keys.bytes == 0) {
+      distinct.set_bits(group, groups.key(j));
+    } else {
+      distinct.set_bytes(group, 0, keys.at(groups.payloads.bits(j)), keys.bytes, keys.alignment);
+    }
+    const u64 length = groups.length_from(j);
+    runs[group] = device::Run{j, length}.pack(first_bits);
+    return length >> (64 - first_bits) != 0;
+  }
+};
 
 keylink_table build_from_pairs(Context& context, const Items& keys, const Items& values) {
-  const Groups groups = group(context, keys);
-  const u32 first_bits = std::max(bit_width(keys.count), 1U);
-  keylink_table map = map_runs(context, keys, groups, first_bits);
+  // The block has signed keys in the order of their bits.
+  Items bits = keys;
+  if (is_integer(keys.type) && context.options().row_functions.hash == nullptr)
+    bits.type.kind = KEYLINK_UINT;
+  const Grouping grouping(context, bits, values);
+  const GroupedValues items(grouping, values);
 
-  device::MultiMap runs{device::read_view<device::Hashed>(map.header.view), map.header.bytes,
-                        keys.count, values.bytes, first_bits};
-  runs.map.common.flags |= device::kMultiValues;
-  Header header = map.header;
-  header.kind = KEYLINK_MULTI_MAP;
-  header.value_type = values.type;
-  header.bytes += round_up(keys.count * values.bytes, kArrayAlignment);
-  header.seal(runs);
-
-  keylink_table table = allocate_table(context, header);
-  context.fill(table.block + header.bytes - kArrayAlignment, 0, kArrayAlignment);
-  context.copy(table.block, table.device, map.block, map.device, map.header.bytes);
-  gather_items(context, values, groups.order(), items_of(table));
-  context.copy(table.block, table.device, &header, Device::cpu(), sizeof header);
-  free_after(std::move(map.owned), context.stream());
-  return table;
+  auto ends = context.scratch<u64>(keys.count);
+  const u64 count = grouping.number_groups(context, ends.get());
+  const auto key_buffer = context.scratch<char>(count * keys.bytes);
+  const auto runs = context.scratch<u64>(count);
+  const Items distinct(key_buffer.get(), count, keys.type, context.device());
+  const WriteRun write_run{grouping.groups(), grouping.has_keys() ? Items{} : keys,
+                           ends.get(),        items.first_bits(),
+                           distinct,          runs.get()};
+  if (find_first(context, keys.count, write_run) != kNone) {
+    fail(KEYLINK_INVALID_ARGUMENT, "among ", keys.count, " pairs, no key may have 2^",
+         64 - items.first_bits(), " values or more");
+  }
+  ends = {};
+  return build(context, distinct,
+               {Items(runs.get(), count, dtype_of<u64>(), context.device()), &items});
 }
 
 }  // namespace
@@ -123,6 +140,7 @@ keylink_table build_multimap(keylink_options options, const keylink_table* base,
   }
   options.layout = KEYLINK_LAYOUT_HASHED;
   options.keep_keys = 1;
+  options.format = 1;  // the runs take the words of the view that packed keys would need
   check_keys(keys, options);
   if (base == nullptr) {
     Context context(options, keys.device);

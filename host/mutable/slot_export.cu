@@ -52,7 +52,7 @@ KeysAndValues sorted_contents_of(Context& context, const keylink_table& table) {
     sort(context, buffers.pairs(), keys.count);
   }
   KeysAndValues sorted(context, table.header, keys.count);
-  const u64* order = reinterpret_cast<const u64*>(buffers.pairs().values);
+  const Items order(buffers.pairs().values, keys.count, dtype_of<u64>(), context.device());
   gather_items(context, keys, order, sorted.keys);
   gather_items(context, values, order, sorted.values);
   return sorted;
@@ -120,7 +120,7 @@ keylink_table freeze(const keylink_table& table, keylink_options options) {
   const KeysAndValues contents = sorted_contents_of(source, table);
   source.wait();
   check_keys(contents.keys, options);
-  return build(context, contents.keys, contents.values);
+  return build(context, contents.keys, {contents.values});
 }
 
 }  // namespace keylink::host

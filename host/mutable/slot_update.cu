@@ -42,23 +42,25 @@ struct UpdateEach {
       statuses[i] = u8(Status::present);
       return;
     }
-    const u8 status = batch.skips(i) ? kMasked : update(i);
-    if (statuses != nullptr) statuses[i] = status;
+    if (!batch.skips(i)) {
+      report(i, update(i, batch.entry(table, i), batch.value(i)));
+    } else if (statuses != nullptr) {
+      statuses[i] = kMasked;
+    }
   }
 
-  KEYLINK_FN u8 update(u64 i) const {
-    const bool stopped = stop.words != nullptr && atomic_load(stop.of(i)) != 0;
-    const device::Entry key = batch.entry(table, i);
-    const u64 value = batch.value(i);
-    if (stopped) return kPending;
+  /// A slice that has ended early leaves the key pending, as a full table does.
+  KEYLINK_FN device::Update update(u64 i, const device::Entry& key, u64 value) const {
+    if (stop.words != nullptr && atomic_load(stop.of(i)) != 0) return {Status::full, 0};
     const device::Update done = apply(key, value);
+    if (done.status == Status::full && stop.words != nullptr) atomic_or(stop.of(i), 1);
+    return done;
+  }
+
+  KEYLINK_FN void report(u64 i, const device::Update& done) const {
     batch.set_outcome(i, u8(done.status));
-    if (done.status != Status::full) {
-      batch.set_result(i, done.value);
-    } else if (stop.words != nullptr) {
-      atomic_or(stop.of(i), 1);
-    }
-    return u8(done.status);
+    if (done.status != Status::full) batch.set_result(i, done.value);
+    if (statuses != nullptr) statuses[i] = u8(done.status);
   }
 
   /// Atomics on one address queue up, so a warp first combines the values of its equal keys.
@@ -89,6 +91,62 @@ struct UpdateEach {
 #endif
   }
 };
+
+/// For many keys under an operation that combines values. A warp takes a tile of the batch, and its
+/// threads hold back the values for the tile's first key, which then costs one atomic in all. A key
+/// that fills much of the batch is the first of as many tiles.
+struct UpdateTile {
+  static constexpr u32 kRounds = 16;
+  static constexpr u64 kKeys = u64{kRounds} * kWarp;
+
+  UpdateEach each;
+
+  KEYLINK_FN void operator()(u64 thread) const {
+    const Batch& batch = each.batch;
+    // A GPU's threads take turns within the tile. A CPU's take a stretch each, by its first key.
+    const u64 tile = thread / kWarp * kKeys;
+    const u64 first = KEYLINK_ON_GPU ? tile + thread % kWarp : thread * kRounds;
+    const u64 step = KEYLINK_ON_GPU ? kWarp : 1;
+    const u64 model = KEYLINK_ON_GPU || first >= batch.keys.count ? tile : first;
+    const u128 hot = batch.entry(each.table, model).key;
+    u32 held = 0;  // a bit for each round
+    u64 value = 0;
+    KEYLINK_NO_UNROLL
+    for (u32 round = 0; round < kRounds; ++round) {
+      const u64 i = first + round * step;
+#if KEYLINK_ON_GPU
+      __syncwarp();
+#endif
+      if (i >= batch.keys.count) continue;
+      if (i < each.tried || batch.skips(i) || batch.entry(each.table, i).key != hot) {
+        each(i);
+        continue;
+      }
+      value = held == 0 ? batch.value(i)
+                        : each.table.arithmetic().combine(each.op, value, batch.value(i));
+      held |= 1U << round;
+    }
+#if KEYLINK_ON_GPU
+    __syncwarp();
+#endif
+    if (held == 0) return;
+    const auto lowest_held = [&] { return first + device::count_ones(~held & (held - 1)) * step; };
+    device::Update done = each.update(lowest_held(), batch.entry(each.table, lowest_held()), value);
+    for (; held != 0; held &= held - 1) {
+      each.report(lowest_held(), done);
+      if (done.status == Status::inserted) done.status = Status::present;
+    }
+  }
+};
+
+void update_all(const Context& context, const UpdateEach& each) {
+  // Fewer keys would leave a GPU's threads idle in tiles.
+  constexpr u64 kLeastTiled = u64{1} << 21;
+  const u64 count = each.batch.keys.count;
+  if (count < kLeastTiled || !device::Arithmetic::combines(each.op))
+    return for_each(context, count, each);
+  for_each(context, divide_up(count, UpdateTile::kKeys) * kWarp, UpdateTile{each});
+}
 
 void check_keys_fit(Context& context, const keylink_table& table, const Batch& batch) {
   const keylink_dtype held = table.header.key_type;
@@ -147,13 +205,12 @@ void update_in_slices(Context& context, keylink_table& table, Op op, const Batch
     const bool bets = length > safe_length;
     if (bets && stop_flags.size() == 0)
       stop_flags = context.filled<u64>(StopFlags::kCount * StopFlags::kWordsApart, 0);
-    for_each(context, length,
-             UpdateEach{slots_of(table),
-                        batch.slice(done, length),
-                        op,
-                        statuses + done,
-                        tried - done,
-                        {bets ? stop_flags.get() : nullptr}});
+    update_all(context, {slots_of(table),
+                         batch.slice(done, length),
+                         op,
+                         statuses + done,
+                         tried - done,
+                         {bets ? stop_flags.get() : nullptr}});
     tried = std::max(tried, done + length);
 
     const SliceCounts counts = count_statuses(context, statuses + done, length);
@@ -227,8 +284,7 @@ void update(keylink_table& table, Op op, const Batch& batch, void* stream) {
   check_keys_fit(context, table, local.get());
   if (table.growth.factor == 0) {
     table.occupancy.used = kNone;
-    for_each(context, batch.keys.count,
-             UpdateEach{slots_of(table), local.get(), op, nullptr, 0, {}});
+    update_all(context, {slots_of(table), local.get(), op, nullptr, 0, {}});
   } else {
     try {
       update_growing(context, table, op, local.get());

@@ -140,6 +140,15 @@ void Context::copy(void* to, Device to_device, const void* from, Device from_dev
   if (to_device != device() || from_device != device()) gpu.wait();
 }
 
+void Context::upload(void* to, const void* from, u64 bytes) const {
+  if (on_gpu()) {
+    const CurrentDevice current(device());
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()));
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
 void Context::wait() const {
   if (!on_gpu()) return;
   const CurrentDevice current(device());

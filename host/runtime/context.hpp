@@ -53,6 +53,8 @@ class Context {
   void fill(void* pointer, u8 byte, u64 bytes) const;
   /// Copies between devices. It waits unless both are this context's GPU.
   void copy(void* to, Device to_device, const void* from, Device from_device, u64 bytes);
+  /// Queues a copy of a few bytes of ordinary host memory, which are read before it returns.
+  void upload(void* to, const void* from, u64 bytes) const;
 
   /// Waits for a value on this context's device.
   template <class T>

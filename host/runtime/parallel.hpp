@@ -95,6 +95,24 @@ KEYLINK_FN u64 atomic_add(u64* word, u64 value) {
 #endif
 }
 
+KEYLINK_FN u32 atomic_exchange(u32* word, u32 value) {
+#if KEYLINK_ON_GPU
+  return atomicExch(word, value);
+#else
+  return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Adds one. Atomics on one address queue up, so the threads of a warp that share it add together.
+KEYLINK_FN void atomic_count(u64* word) {
+#if KEYLINK_ON_GPU
+  const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<u64>(word));
+  if (int(threadIdx.x % 32) == __ffs(peers) - 1) atomicAdd(word, u64(__popc(peers)));
+#else
+  atomic_add(word, 1);
+#endif
+}
+
 KEYLINK_FN void atomic_or(u64* word, u64 value) {
 #if KEYLINK_ON_GPU
   atomicOr(word, value);
@@ -103,13 +121,43 @@ KEYLINK_FN void atomic_or(u64* word, u64 value) {
 #endif
 }
 
-/// Reads first, so that many threads with nothing to change do not queue on the word.
-KEYLINK_FN void atomic_min(u64* word, u64 value) {
+KEYLINK_FN void atomic_lower(u64* word, u64 value) {
 #if KEYLINK_ON_GPU
-  if (value < atomic_load(word)) atomicMin(word, value);
+  atomicMin(word, value);
 #else
   for (u64 seen = atomic_load(word); value < seen;) seen = atomic_replace(word, seen, value);
 #endif
+}
+
+/// Reads first, so that many threads with nothing to change do not queue on the word.
+KEYLINK_FN void atomic_min(u64* word, u64 value) {
+  if (value < atomic_load(word)) atomic_lower(word, value);
+}
+
+/// Returns what the word held.
+KEYLINK_FN u32 atomic_fetch_min(u32* word, u32 value) {
+#if KEYLINK_ON_GPU
+  return atomicMin(word, value);
+#else
+  u32 seen = __atomic_load_n(word, __ATOMIC_RELAXED);
+  while (value < seen && !__atomic_compare_exchange_n(word, &seen, value, false, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+  return seen;
+#endif
+}
+
+/// The threads of a GPU's warp are this many neighbours in a `for_each`.
+constexpr u32 kWarp = 32;
+
+/// As `atomic_min`, for a word that the whole warp names. All its threads must make the call.
+KEYLINK_FN void atomic_min_of_warp(u64* word, u64 value) {
+#if KEYLINK_ON_GPU
+  for (u32 apart = kWarp / 2; apart != 0; apart /= 2)
+    value = min(value, __shfl_xor_sync(~0U, value, apart));
+  if (threadIdx.x % kWarp != 0) return;
+#endif
+  atomic_min(word, value);
 }
 
 template <class Predicate>

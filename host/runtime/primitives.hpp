@@ -7,7 +7,7 @@
 
 namespace keylink::host {
 
-/// No call to `select` or `running_max` takes more items.
+/// No call to `select` or `running_ends` takes more items.
 constexpr u64 kMaxPrimitiveItems = u64{1} << 30;
 
 /// Keys with `value_words` 32-bit words each, and as much room again. A sort may swap the two
@@ -18,32 +18,45 @@ struct Pairs {
   u32* values;
   Key* spare_keys;
   u32* spare_values;
-  u32 value_words;  // 1 to 3 for 32-bit keys, 2 for 64-bit keys
+  u32 value_words;  // 1 to 3 for 32-bit keys, 1 or 2 for 64-bit keys
 };
 
 template <class Key>
 class PairBuffers {
  public:
-  PairBuffers(const Context& context, u64 count, u32 value_words)
-      : keys_{context.scratch<Key>(count), context.scratch<Key>(count)},
-        values_{context.scratch<u32>(count * value_words),
-                context.scratch<u32>(count * value_words)},
-        pairs_{keys_[0].get(), values_[0].get(), keys_[1].get(), values_[1].get(), value_words} {}
+  PairBuffers(const Context& context, u64 count, u32 value_words) {
+    // One allocation, since small builds spend much of their time on those.
+    const u64 room = round_up(count, 64);
+    memory_ = context.scratch<char>(2 * room * (sizeof(Key) + 4 * u64{value_words}));
+    auto* keys = reinterpret_cast<Key*>(memory_.get());
+    auto* values = reinterpret_cast<u32*>(keys + 2 * room);
+    pairs_ = {keys, values, keys + room, values + room * value_words, value_words};
+  }
 
   Pairs<Key>& pairs() { return pairs_; }
   const Pairs<Key>& pairs() const { return pairs_; }
+  Buffer<char> release() && { return std::move(memory_); }
 
  private:
-  Buffer<Key> keys_[2];
-  Buffer<u32> values_[2];
-  Pairs<Key> pairs_;
+  Buffer<char> memory_;
+  Pairs<Key> pairs_{};
+};
+
+/// Entries that are appended to an array, each at its home or else right after the one before it.
+struct alignas(8) Appended {
+  u32 count;
+  u32 end;  // after the last of them, if they begin at 0
+
+  KEYLINK_FN Appended then(Appended next) const {
+    return {count + next.count, end + next.count < next.end ? next.end : end + next.count};
+  }
 };
 
 namespace cpu {
 void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit);
 void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit);
 u64 select(Context& context, const u8* flags, u64 count, u32* indices);
-void running_max(Context& context, int* values, u64 count);
+void running_ends(Context& context, Appended* runs, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace cpu
 
@@ -51,7 +64,7 @@ namespace gpu {
 void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit);
 void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit);
 u64 select(Context& context, const u8* flags, u64 count, u32* indices);
-void running_max(Context& context, int* values, u64 count);
+void running_ends(Context& context, Appended* runs, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace gpu
 
@@ -69,9 +82,9 @@ inline u64 select(Context& context, const u8* flags, u64 count, u32* indices) {
   return (context.on_gpu() ? gpu::select : cpu::select)(context, flags, count, indices);
 }
 
-/// Replaces each value by the largest so far.
-inline void running_max(Context& context, int* values, u64 count) {
-  if (count > 1) (context.on_gpu() ? gpu::running_max : cpu::running_max)(context, values, count);
+/// Replaces each run by all those so far, joined.
+inline void running_ends(Context& context, Appended* runs, u64 count) {
+  if (count > 1) (context.on_gpu() ? gpu::running_ends : cpu::running_ends)(context, runs, count);
 }
 
 /// Replaces each value by the sum so far, and waits for the total. It takes any number of them.

@@ -63,6 +63,7 @@ void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit) {
 }
 
 void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit) {
+  if (pairs.value_words == 1) return radix_sort<1>(context, pairs, count, low_bit);
   radix_sort<2>(context, pairs, count, low_bit);
 }
 
@@ -85,8 +86,8 @@ u64 select(Context& /*context*/, const u8* flags, u64 count, u32* indices) {
   return before.back();
 }
 
-void running_max(Context& /*context*/, int* values, u64 count) {
-  std::partial_sum(values, values + count, values, [](int a, int b) { return std::max(a, b); });
+void running_ends(Context& /*context*/, Appended* runs, u64 count) {
+  std::partial_sum(runs, runs + count, runs, [](Appended a, Appended b) { return a.then(b); });
 }
 
 void running_sum(Context& /*context*/, u64* values, u64 count) {

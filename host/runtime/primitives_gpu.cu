@@ -36,8 +36,8 @@ void sort_as(Context& context, Pairs<Key>& pairs, Count count, u32 low_bit) {
   if (values.selector != 0) std::swap(pairs.values, pairs.spare_values);
 }
 
-struct Larger {
-  __host__ __device__ int operator()(int a, int b) const { return a < b ? b : a; }
+struct Join {
+  __host__ __device__ Appended operator()(Appended a, Appended b) const { return a.then(b); }
 };
 
 }  // namespace
@@ -49,6 +49,7 @@ void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit) {
 }
 
 void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit) {
+  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count), low_bit);
   sort_as<u64>(context, pairs, count, low_bit);
 }
 
@@ -59,9 +60,9 @@ u64 select(Context& context, const u8* flags, u64 count, u32* indices) {
   }));
 }
 
-void running_max(Context& context, int* values, u64 count) {
+void running_ends(Context& context, Appended* runs, u64 count) {
   run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
-    return cub::DeviceScan::InclusiveScan(workspace, bytes, values, values, Larger{}, int(count),
+    return cub::DeviceScan::InclusiveScan(workspace, bytes, runs, runs, Join{}, int(count),
                                           context.stream());
   });
 }

@@ -26,13 +26,16 @@ constexpr EncodingRow kEncodings[] = {
      device::kSparseTrie128},
     {KEYLINK_ENCODING_RADIX_TREE, KEYLINK_LAYOUT_SORTED, 2, device::kRadixTree,
      device::kRadixTree128},
+    {KEYLINK_ENCODING_PACKED, KEYLINK_LAYOUT_HASHED, 2, device::kPacked, device::kPacked128},
+    {KEYLINK_ENCODING_DENSE, KEYLINK_LAYOUT_HASHED, 2, device::kDense, device::kDense128},
     {KEYLINK_ENCODING_TRIE, KEYLINK_LAYOUT_TRIE, 2, device::kLongTrie, device::kLongTrie128},
 };
 
 /// Every layout number that is not listed is of a hashed table.
 const EncodingRow& row_of(const device::Common& table) {
+  const u32 layout = table.layout & ~device::kPackedRows;
   for (const EncodingRow& row : kEncodings) {
-    if (table.layout == row.narrow || table.layout == row.wide) return row;
+    if (layout == row.narrow || layout == row.wide) return row;
   }
   return kEncodings[0];
 }
@@ -46,7 +49,7 @@ u64 checksum(const void* words, u64 bytes, u64 first_word) {
   for (u64 i = 0; i < count; ++i) {
     u64 word = 0;
     std::memcpy(&word, static_cast<const char*>(words) + 8 * i, 8);
-    sum += device::mix(word + device::mix(first_word + i + 1));
+    sum += checksum_term(word, first_word + i);
   }
   return sum;
 }
@@ -94,13 +97,24 @@ void check_value_type(const keylink_table& table, keylink_dtype type, const char
 
 std::int32_t encoding_of(const device::Common& table) { return row_of(table).encoding; }
 std::int32_t layout_of(const device::Common& table) { return row_of(table).layout; }
-u32 format_version_of(const device::Common& table) { return row_of(table).format_version; }
+u32 format_version_of(const device::Common& table) {
+  return table.has_packed_rows() ? 2 : row_of(table).format_version;
+}
 
 device::LayoutId layout_for(keylink_dtype key_type, std::int32_t encoding) {
   if (is_row(key_type)) return device::kHashedRows;
   const EncodingRow& row = kEncodings[encoding - 1];
   if (key_type.bytes == 16) return row.wide;
   return row.narrow == device::kHashed64 && key_type.bytes < 8 ? device::kHashed32 : row.narrow;
+}
+
+Header integer_header(const Header& header) {
+  static_assert(offsetof(Header, columns) == device::kColumnsWordAt);
+  Header inner = header;
+  if (!header.common().has_packed_rows()) return inner;
+  inner.view = device::integer_view(header.view);
+  inner.key_type = dtype_of<u64>();
+  return inner;
 }
 
 u32 flags_of(keylink_dtype key_type) {
@@ -116,7 +130,9 @@ keylink_table allocate_table(const Context& context, const Header& header) {
 
 BlockWriter::BlockWriter(Context& context, const Contents& contents, device::LayoutId layout,
                          u64 main_bytes)
-    : context_(context), main_end_(device::kHeaderBytes + main_bytes) {
+    : context_(context),
+      main_end_(device::kHeaderBytes + main_bytes),
+      appendix_(contents.appendix) {
   common_.layout = layout;
   common_.flags = contents.flags | flags_of(contents.key_type);
   if (context.options().assume_present != 0) common_.flags |= device::kAssumePresent;
@@ -148,13 +164,15 @@ void BlockWriter::reserve_values() {
 }
 
 void BlockWriter::allocate() {
+  if (appendix_ != nullptr) appendix_offset_ = reserve(appendix_->bytes());
   table_ = allocate_table(context_, header());
   common_.address = reinterpret_cast<u64>(table_.block);
   context_.fill(table_.block + main_end_, 0, header().bytes - main_end_);
+  if (appendix_ != nullptr) appendix_->write(context_, table_.block + appendix_offset_);
 }
 
-keylink_table BlockWriter::release() {
-  context_.copy(table_.block, table_.device, &header(), Device::cpu(), sizeof(Header));
+keylink_table BlockWriter::release(const Header& header) {
+  table_.header = header;
   return std::move(table_);
 }
 

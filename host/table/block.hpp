@@ -3,9 +3,9 @@
 #pragma once
 
 #include <keylink/device/descriptor.hpp>
+#include <keylink/device/hash.hpp>
 
-#include "runtime/context.hpp"
-#include "runtime/types.hpp"
+#include "arrays/items.hpp"
 
 namespace keylink::host {
 
@@ -22,8 +22,8 @@ struct Header {
   u64 spilled;                        // keys outside the main array
   u64 spill_reads;                    // the reads that finding each of them once adds
   u32 level_end[KEYLINK_MAX_LEVELS];  // of a trie, each in its own entries
-  u64 unused;
-  u64 checksum;  // of the words before it
+  u64 columns;                        // of packed rows, as in device/columns.hpp
+  u64 checksum;                       // of the words before it
 
   device::Common common() const { return device::read_view<device::Common>(view); }
 
@@ -44,8 +44,12 @@ inline bool is_immutable(const Header& header) {
   return !is_mutable(header) && header.kind != KEYLINK_DISTINCT_COUNTER;
 }
 
-/// The sum of `mix(word + mix(index + 1))` over 64-bit words, whose indices start at `first_word`.
-/// Any change within one word changes it.
+/// Any change within the word changes its term.
+KEYLINK_FN u64 checksum_term(u64 word, u64 index) {
+  return device::mix(word + device::mix(index + 1));
+}
+
+/// The sum of the terms of 64-bit words, whose indices start at `first_word`.
 u64 checksum(const void* words, u64 bytes, u64 first_word = 0);
 
 }  // namespace keylink::host
@@ -82,12 +86,30 @@ struct keylink_table {
 
 namespace keylink::host {
 
+/// An array at the end of a block, by which an index or a map becomes another kind of table.
+class Appendix {
+ public:
+  virtual ~Appendix() = default;
+  virtual u64 bytes() const = 0;
+  /// Queues the writing of the array, on the context's device.
+  virtual void write(Context& context, char* to) const = 0;
+  /// Turns the header into that of the other kind, which has the array at `offset`.
+  virtual void amend(Header& header, u64 offset) const = 0;
+};
+
+/// What a table holds besides its keys.
+struct Attachments {
+  Items values;  // of no bytes for an index
+  const Appendix* appendix = nullptr;
+};
+
 /// What a table will hold, whatever its layout.
 struct Contents {
   u64 count;
   keylink_dtype key_type;
   keylink_dtype value_type;  // zero for an index
   u32 flags;                 // beyond those that the types imply
+  const Appendix* appendix;  // or null
 };
 
 /// Lays out a block, allocates it, and writes its header once a builder has filled it.
@@ -101,7 +123,7 @@ class BlockWriter {
   void reserve_keys();
   void reserve_values();
 
-  /// Allocates the block, and zeroes all but the main array.
+  /// Allocates the block, zeroes all but the main array, and writes the appendix.
   void allocate();
 
   /// Has the address once the block is allocated.
@@ -112,19 +134,33 @@ class BlockWriter {
     return reinterpret_cast<T*>(table_.block + offset);
   }
 
-  /// Waits for the build, and gives up the table. `Layout` is one of the structs in device/.
+  /// The finished header. `Layout` is one of the structs in device/.
   template <class Layout>
-  keylink_table finish(const Layout& layout) {
-    table_.header.seal(layout);
-    return release();
+  Header sealed(const Layout& layout) const {
+    Header result = table_.header;
+    device::copy_bytes(&result.view, &layout, sizeof layout);
+    if (appendix_ != nullptr) appendix_->amend(result, appendix_offset_);
+    result.seal();
+    return result;
   }
 
- private:
-  keylink_table release();
+  /// Writes the header, waits for the build, and gives up the table.
+  template <class Layout>
+  keylink_table finish(const Layout& layout) {
+    const Header header = sealed(layout);
+    context_.copy(table_.block, table_.device, &header, Device::cpu(), sizeof header);
+    return release(header);
+  }
 
+  /// Gives up the table, for a builder that has written the header and waited by itself.
+  keylink_table release(const Header& header);
+
+ private:
   Context& context_;
   device::Common common_{};
   u64 main_end_;
+  const Appendix* appendix_;
+  u64 appendix_offset_ = 0;
   keylink_table table_{};
 };
 
@@ -153,6 +189,9 @@ inline bool confirms_rows(const device::Common& table) {
   return table.layout == device::kHashedByUser ||
          (table.layout == device::kHashedRows && table.keys != 0);
 }
+
+/// The header of the table of integers within one of packed rows, or else the same header.
+Header integer_header(const Header& header);
 
 /// The flags that follow from a key type.
 u32 flags_of(keylink_dtype key_type);

@@ -9,8 +9,10 @@ namespace keylink::host {
 template <class Word>
 struct OrderedInput {
   OrderedInput(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type, u128 flip,
-               const Items& values)
-      : contents{keys.count(), key_type, values.type, 0}, flip(flip), values(values) {
+               const Attachments& attached)
+      : contents{keys.count(), key_type, attached.values.type, 0, attached.appendix},
+        flip(flip),
+        values(attached.values) {
     if (keys.count() == 0) return;
     const auto ends = context.scratch<Word>(2);
     keys.read(context, 0, 1, ends.get());

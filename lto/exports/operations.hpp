@@ -26,7 +26,6 @@ namespace keylink::exported {
 /// The tables that this module serves.
 using Shape = KEYLINK_SHAPE;
 
-using device::Common;
 using device::i64;
 using device::Integer;
 using device::Match;
@@ -46,8 +45,8 @@ KEYLINK_SHARED i64 keys_before(const keylink_view& view, Integer query) {
   return i64(device::lower_bound<true>(view, query));
 }
 
-KEYLINK_FN Match look_up(const keylink_view& view, const void* row, u32 bytes) {
-  return device::lookup_row(view, row, bytes);
+KEYLINK_SHARED Match look_up(const keylink_view& view, const void* row, u32 bytes) {
+  return device::lookup_row<Shape::kConstant>(view, row, bytes);
 }
 
 template <class High>
@@ -83,8 +82,8 @@ KEYLINK_FN void pair_at(const keylink_view& view, i64 position, void* out) {
   device::copy_bytes(out, &key.bits, sizeof key.bits);
 }
 
-KEYLINK_FN void row_at(const keylink_view& view, i64 position, void* row, u32 bytes) {
-  device::read_stored_key(device::read_view<Common>(view), u64(position), row, bytes);
+KEYLINK_SHARED void row_at(const keylink_view& view, i64 position, void* row, u32 bytes) {
+  device::row_at<Shape::kConstant>(view, u64(position), row, bytes);
 }
 
 KEYLINK_FN i64 range(const keylink_view& view, Match match, void* address) {

@@ -45,6 +45,8 @@ PIN_VALUE(KEYLINK_ENCODING_TRIE, 2);
 PIN_VALUE(KEYLINK_ENCODING_SORTED, 3);
 PIN_VALUE(KEYLINK_ENCODING_SPARSE_TRIE, 4);
 PIN_VALUE(KEYLINK_ENCODING_RADIX_TREE, 5);
+PIN_VALUE(KEYLINK_ENCODING_PACKED, 6);
+PIN_VALUE(KEYLINK_ENCODING_DENSE, 7);
 
 PIN_VALUE(KEYLINK_TUNE_RANDOM, 0);
 PIN_VALUE(KEYLINK_TUNE_PRODUCTS, 1);
@@ -253,6 +255,7 @@ PIN_FUNCTION(keylink_gpu_count, Status(int32_t*));
 PIN_FUNCTION(keylink_locate, Status(const void*, keylink_device*));
 PIN_FUNCTION(keylink_build, Status(Array, Array, Options, Table**));
 PIN_FUNCTION(keylink_factorize, Status(Array, Array, Options, Table**));
+PIN_FUNCTION(keylink_unique, Status(Array, int32_t, Array, Array, Array, Options, int64_t*));
 PIN_FUNCTION(keylink_destroy, void(Table*));
 PIN_FUNCTION(keylink_builder_create, Status(keylink_dtype, Options, keylink_builder**));
 PIN_FUNCTION(keylink_builder_add, Status(keylink_builder*, Array));

@@ -47,6 +47,24 @@ PIN_FIELD(Hashed, 76, buckets, u32);
 PIN_FIELD(Hashed, 80, slots, u32);
 PIN_FIELD(Hashed, 84, payload_bits, u32);
 
+PIN_SIZE(Packed, 120);
+PIN_FIELD(Packed, 0, table, Hashed);
+PIN_FIELD(Packed, 88, least, u128);
+PIN_FIELD(Packed, 104, distances, u64);
+PIN_FIELD(Packed, 112, key_bits, u32);
+PIN_VALUE(kPacked, 24);
+PIN_VALUE(kPacked128, 25);
+PIN_VALUE(kDense, 26);
+PIN_VALUE(kDense128, 27);
+PIN_VALUE(kStoredDistances, 128);
+
+PIN_SIZE(Column, 16);
+PIN_FIELD(Column, 0, least, u64);
+PIN_FIELD(Column, 8, bits, u32);
+PIN_FIELD(Column, 12, shift, u32);
+PIN_VALUE(kPackedRows, 32);
+PIN_VALUE(kColumnsWordAt, 240);
+
 PIN_SIZE(MultiMap, 112);
 PIN_FIELD(MultiMap, 0, map, Hashed);
 PIN_FIELD(MultiMap, 88, items, u64);

@@ -73,7 +73,9 @@ TEST_P(Hashed, ReseedsForKeysShardedByItsOwnHash) {
   for (std::uint64_t key = 400'000; key > 0; --key) {
     if (device::hash64(key, usual) >> 61 == 5) shard.push_back(key);
   }
-  const Index index(shard, options(Layout::hashed));
+  Options unpacked = options(Layout::hashed);
+  unpacked.format = 1;
+  const Index index(shard, unpacked);
   EXPECT_NE(format_of(index).seed, usual);
   EXPECT_LT(index.info().reads_per_lookup, 1.05);
   EXPECT_TRUE(index.find(shard) == counting(shard.size()));

@@ -45,8 +45,10 @@ TEST_P(Limits, KeysInTheHashedLayout) {
   EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"7800000000", "sort the keys"},
                     [&] { Index(repeated(key, 7'800'000'000), options(Layout::hashed)); }));
   const auto keys = repeated(key, 4'600'000'000);
+  Options unpacked = options(Layout::hashed);
+  unpacked.format = 1;
   EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"4600000000", "sort the keys"},
-                    [&] { FrozenMap(keys, keys, options(Layout::hashed)); }));
+                    [&] { FrozenMap(keys, keys, unpacked); }));
 }
 
 TEST_P(Limits, PositionsIn32Bits) {

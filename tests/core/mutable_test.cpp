@@ -71,6 +71,33 @@ TEST_P(Mutable, OfManyThreadsWithOneKeyExactlyOneInsertsIt) {
   }
 }
 
+TEST_P(Mutable, ALargeBatchCombinesItsHotKeys) {
+  // Half of the keys are 7, and the others are seldom alike. The mask leaves out a third of each.
+  Keys keys((1 << 21) + 999);
+  std::vector<std::uint8_t> mask(keys.size());
+  Keys sums(50'000);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    keys[i] = device::mix(i) % 2 == 0 ? 7 : i % sums.size();
+    mask[i] = std::uint8_t(i % 3);
+    sums[keys[i]] += mask[i] != 0 ? i : 0;
+  }
+  const Positions all = counting(keys.size());
+  const Keys values(all.begin(), all.end());
+  for (const bool grows : {false, true}) {
+    Map map(grows ? 0 : std::int64_t(sums.size()), options());
+    map.set_growth(grows ? 2 : 0);
+    std::vector<Status> outcomes(keys.size(), Status::unfit);
+    map.add(keys, values, Batch().where(mask).outcomes(outcomes));
+    EXPECT_TRUE(map.get(counting(sums.size()), 0) == sums);
+    EXPECT_EQ(std::count(outcomes.begin(), outcomes.end(), Status::inserted), map.size());
+    EXPECT_EQ(std::count(outcomes.begin(), outcomes.end(), Status::unfit),
+              std::count(mask.begin(), mask.end(), 0));
+    // The table now has every key, so that a growing one takes the batch in long slices too.
+    map.max(keys, repeated(~std::uint64_t{0}, keys.size()));
+    EXPECT_EQ(map.get(7, 0), ~std::uint64_t{0});
+  }
+}
+
 TEST_P(Mutable, GrowsByItsFactorUpToItsLimit) {
   HashSet<std::uint64_t> set(100, options());
   const HashSet<std::uint64_t> alias = set;

@@ -102,7 +102,7 @@ TEST_P(Ordered, SaysWhyAForcedLayoutCannotHoldTheKeys) {
       Index(Keys{1, 5, 3}, options(layout));
     }));
     EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"rows"},
-                      [&] { Index(std::vector<std::array<int, 2>>(1), options(layout)); }));
+                      [&] { Index(std::vector<std::array<float, 2>>(1), options(layout)); }));
   }
   EXPECT_TRUE(fails(KEYLINK_UNSUITABLE_LAYOUT, {"too little structure"},
                     [&] { Index(sorted(shuffled(100'000)), frugal(Layout::trie)); }));

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <random>
 #include <vector>
 
 #include <keylink/device/hash.hpp>
@@ -76,6 +78,45 @@ std::vector<Key> runs_from(const std::vector<Key>& starts, unsigned length) {
     for (unsigned i = 0; i < length; ++i) keys.push_back(key += 1 + device::mix(keys.size()) % 3);
   }
   return sorted(keys);
+}
+
+template <class T>
+std::vector<T> in_no_order(std::vector<T> keys) {
+  std::shuffle(keys.begin(), keys.end(), std::mt19937_64(keys.size()));
+  return keys;
+}
+
+/// `count` keys from `least` to `least + extent`, with both of those, in no order.
+template <class Key>
+std::vector<Key> spread(std::size_t count, Key least, std::uint64_t extent) {
+  std::mt19937_64 random(extent);
+  const std::uint64_t step = extent / (count - 1);
+  std::vector<Key> keys{least, Key(Wide(least) + extent)};
+  for (std::uint64_t i = 1; i + 1 < count; ++i)
+    keys.push_back(Key(Wide(least) + i * step + random() % step));
+  return in_no_order(keys);
+}
+
+/// The (up, down) pairs with half of `sites` ones in each, ascending.
+template <class Column>
+std::vector<std::array<Column, 2>> hubbard_pairs(int sites) {
+  std::vector<std::array<Column, 2>> pairs;
+  for (unsigned word = 0; word < 1U << 2 * sites; ++word) {
+    const unsigned up = word >> sites, down = word % (1U << sites);
+    if (__builtin_popcount(up) == sites / 2 && __builtin_popcount(down) == sites / 2)
+      pairs.push_back({Column(up), Column(down)});
+  }
+  return pairs;
+}
+
+template <class Column>
+std::vector<std::array<Column, 3>> voxels(std::size_t count, int side) {
+  std::vector<std::array<Column, 3>> rows;
+  for (const int cell : spread(count, 0, std::uint64_t(side) * side * side - 1)) {
+    rows.push_back({Column(cell / side / side - side / 2), Column(cell / side % side - 7),
+                    Column(cell % side + 3)});
+  }
+  return rows;
 }
 
 }  // namespace keylink::test

@@ -9,10 +9,12 @@
 
 namespace keylink {
 
-/// Builds an `Index` from chunks of integer keys that ascend, or descend, throughout.
+/// Builds an `Index` from chunks of keys that ascend, or descend, throughout. They are integers, or
+/// `std::array`s of them.
 template <class Key>
 class IndexBuilder {
-  static_assert(device::kIsInteger<Key>, "KeyLink: only integer keys have an order");
+  static_assert(dtype_of<Key>().kind == KEYLINK_INT || dtype_of<Key>().kind == KEYLINK_UINT,
+                "KeyLink: only integer keys have an order");
 
  public:
   explicit IndexBuilder(const Options& options = {})

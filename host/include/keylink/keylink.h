@@ -147,7 +147,9 @@ enum {
   KEYLINK_ENCODING_TRIE = 2,
   KEYLINK_ENCODING_SORTED = 3,
   KEYLINK_ENCODING_SPARSE_TRIE = 4, /* these two are of the sorted layout, and need format 2 */
-  KEYLINK_ENCODING_RADIX_TREE = 5
+  KEYLINK_ENCODING_RADIX_TREE = 5,
+  KEYLINK_ENCODING_PACKED = 6, /* these two are of the hashed layout, and need format 2 */
+  KEYLINK_ENCODING_DENSE = 7
 };
 
 /* The lookups that a table of ordered keys is built for. In a matrix-vector product, neighbouring
@@ -198,10 +200,20 @@ KEYLINK_API keylink_status keylink_build(const keylink_array* keys, const keylin
 KEYLINK_API keylink_status keylink_factorize(const keylink_array* keys, const keylink_array* codes,
                                              const keylink_options* options, keylink_table** table);
 
+/* Writes the distinct `keys` to the start of `distinct`, and their number to `count`. They are in
+ * order of first appearance, or if `sorted` is not 0, ascending, which needs integers or rows of
+ * them. `inverse` gets each key's position among them, and `counts` how often each appears, both
+ * in integers as for keylink_find; either may be NULL. No output may overlap the keys. */
+KEYLINK_API keylink_status keylink_unique(const keylink_array* keys, int32_t sorted,
+                                          const keylink_array* distinct,
+                                          const keylink_array* inverse, const keylink_array* counts,
+                                          const keylink_options* options, int64_t* count);
+
 /* Frees a table, or does nothing for NULL. A GPU table first waits for the GPU's running work. */
 KEYLINK_API void keylink_destroy(keylink_table* table);
 
-/* Builds an index from chunks of integer keys that ascend, or descend, throughout. */
+/* Builds an index from chunks of keys that ascend, or descend, throughout. They are integers, or in
+ * format 2, rows of integers whose columns' ranges take at most 64 bits together. */
 typedef struct keylink_builder keylink_builder;
 
 /* By default the table lives where the first chunk is. The options are copied. */

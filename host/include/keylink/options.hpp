@@ -24,18 +24,20 @@ inline const char* to_string(Layout layout) {
   return kNames[static_cast<int>(layout)];
 }
 
-/// How a table stores its keys. The last two are of the sorted layout.
+/// How a table stores its keys.
 enum class Encoding {
   hashed = KEYLINK_ENCODING_HASHED,
   trie = KEYLINK_ENCODING_TRIE,
   sorted = KEYLINK_ENCODING_SORTED,
-  sparse_trie = KEYLINK_ENCODING_SPARSE_TRIE,
+  sparse_trie = KEYLINK_ENCODING_SPARSE_TRIE,  ///< these two are of the sorted layout
   radix_tree = KEYLINK_ENCODING_RADIX_TREE,
+  packed = KEYLINK_ENCODING_PACKED,  ///< and these two of the hashed one
+  dense = KEYLINK_ENCODING_DENSE,
 };
 
 inline const char* to_string(Encoding encoding) {
-  constexpr const char* kNames[] = {"none",   "hashed",      "trie",
-                                    "sorted", "sparse_trie", "radix_tree"};
+  constexpr const char* kNames[] = {"none",        "hashed",     "trie",   "sorted",
+                                    "sparse_trie", "radix_tree", "packed", "dense"};
   return kNames[static_cast<int>(encoding)];
 }
 

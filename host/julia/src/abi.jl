@@ -40,7 +40,7 @@ const LAYOUTS = (:auto, :hashed, :trie, :sorted)
 const TUNES = (:random, :products)
 
 "The names of the encodings, in the order of their numbers from 1."
-const ENCODINGS = (:hashed, :trie, :sorted, :sparse_trie, :radix_tree)
+const ENCODINGS = (:hashed, :trie, :sorted, :sparse_trie, :radix_tree, :packed, :dense)
 
 const FORMAT = 2
 const MAX_LEVELS = 16

@@ -7,8 +7,8 @@
 
 An immutable table from each of the unique `keys` to its position in them. Keys are integers of up
 to 128 bits, or rows: isbits tuples or structs. Rows are compared bit by bit, so add `0.0` to their
-floats if `-0.0` should match `0.0`. `chunks` iterates over vectors of integers that ascend, or
-descend, throughout, so that the keys need not all exist at once.
+floats if `-0.0` should match `0.0`. `chunks` iterates over vectors of integers, or of tuples
+of one integer type, that ascend or descend throughout, so that the keys need not all exist at once.
 
 - `device`: `Array`, `CuArray` or a `CuDevice`. By default the table is where the keys are.
 - `layout`: `:hashed`, `:trie` or `:sorted` in place of the automatic choice.
@@ -31,21 +31,6 @@ options are those of an [`Index`](@ref).
 """
 FrozenMap(keys::AbstractVector, values::AbstractVector; options...) =
     FrozenMap{item_type(keys),item_type(values)}(build(c_build, keys, values; options...))
-
-"""
-    KeyLink.factorize(keys; ...)
-
-Gives `(; codes, index)`: an [`Index`](@ref) of the distinct `keys` in order of first appearance,
-and each key's position in it. The options are those of an `Index`, and `key_at` always works.
-"""
-function factorize(keys::AbstractVector; options...)
-    codes = new_array(place(keys), Int, length(keys))
-    owner = build(keys, codes; options...) do ckeys, ccodes, coptions, handle
-        @long_call keylink_factorize(ckeys::Ref{CArray}, ccodes::Ptr{CArray},
-            coptions::Ref{COptions}, handle::Ref{Ptr{Cvoid}})
-    end
-    return (; codes=add_one!(codes), index=Index{item_type(keys)}(owner))
-end
 
 "An isbits vector, such as an `SVector`, is a row, unless it is a range."
 is_chunk(T) = T <: AbstractRange || (T <: AbstractVector && !isbitstype(T))

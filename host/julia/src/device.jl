@@ -123,6 +123,7 @@ because `unsafe_load` of a struct reads byte by byte on a GPU, through local mem
 end
 
 @generated is_hashed(view::KernelView) = known(view).is_hashed
+@generated needs_stored_keys(view::KernelView) = known(view).needs_stored_keys
 
 @inline function keys_before(index::Index{K,<:KernelView}, query) where {K}
     is_hashed(index.storage) && throw(NOT_ORDERED)
@@ -130,7 +131,7 @@ end
 end
 
 @inline function stored_key(table::Frozen{K,<:KernelView}, position) where {K}
-    if is_hashed(table.storage)
+    if needs_stored_keys(table.storage)
         table.storage.words[WORD_STORED_KEYS] == 0 && throw(KEYS_NOT_KEPT)
     end
     K <: BitInteger && sizeof(K) <= 8 &&

@@ -53,7 +53,10 @@ function kernel_view_type(owner::Owner, level::Known)
     constants = Tuple((word, mask, owner.view.words[word] & mask)
                       for (word, mask) in enumerate(masks[].words) if mask != 0)
     is_hashed = LAYOUTS[owner.info.layout + 1] == :hashed
-    return KernelView{(; constants, is_hashed, is_specialized=level == KNOWN_SHAPE),false}
+    # Some tables have their keys in another form than the array that this word names.
+    needs_stored_keys = owner.info.has_keys == 0 || owner.view.words[WORD_STORED_KEYS] != 0
+    is_specialized = level == KNOWN_SHAPE
+    return KernelView{(; constants, is_hashed, needs_stored_keys, is_specialized),false}
 end
 
 # Ctrl-C waits, since a stale view would send kernels to freed memory.

@@ -90,7 +90,7 @@ move(table::HostTable, here::Place) =
 "The layout that the table has: `:hashed`, `:trie` or `:sorted`."
 layout(table::Frozen{K,<:Owner}) where {K} = LAYOUTS[table.storage.info.layout + 1]
 
-"The layout's name, or for clustered keys `:sparse_trie` or `:radix_tree`."
+"The layout's name, or one of `:packed`, `:dense`, `:sparse_trie` and `:radix_tree`."
 encoding(table::Frozen{K,<:Owner}) where {K} = ENCODINGS[table.storage.info.encoding]
 
 "The memory that the table takes on its device."

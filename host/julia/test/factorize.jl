@@ -5,3 +5,14 @@
     @test key_at(index, codes) == keys
     @test isempty(KeyLink.factorize(UInt64[]).codes)
 end
+
+@testset "unique agrees with Base" for keys in (
+    rand(Xoshiro(12), -300:300, 2000), [(rand(Xoshiro(i), 1:5), i % 3) for i in 1:99], Int8[]
+)
+    @test KeyLink.unique(keys) == unique(keys)
+    found = KeyLink.unique(keys; return_inverse=true, return_counts=true, sorted=true)
+    @test found.keys == sort(unique(keys))
+    @test found.keys[found.inverse] == keys
+    @test found.counts == [count(==(key), keys) for key in found.keys]
+    @test propertynames(KeyLink.unique(keys; return_counts=true)) == (:keys, :counts)
+end

@@ -26,6 +26,8 @@ end
     (:trie, HALF_FILLED, (; tune=:products), 2),
     (:sparse_trie, HALF_FILLED, (; tune=:products, layout=:sorted), 1),
     (:radix_tree, SKEWED, (;), nothing),
+    (:dense, circshift(1:2000, 7), (; keep_keys=true), 1),
+    (:packed, circshift(1:2000, 7) .* 1001, (; keep_keys=true), nothing),
 )
     index, queries = Index(listed; options...), [listed[1:97:end]; listed[1:89:end] .+ 1; -1]
     @test encoding(index) == name
@@ -36,4 +38,20 @@ end
     ptx = Compiler.ptx(Kernels.Each{find}(), Kernels.signature(Int, Int, specialize(index)))
     @test !occursin(r"\bcall\b|\.local\b", ptx)
     isnothing(loads) || @test count("ld.global.nc", ptx) == loads
+end
+
+@testset "rows in a $name table" for (name, rows) in (
+    (:packed, [(i * 7919 % 1000 - 500, i, i % 3) for i in circshift(1:2000, 7)]),
+    (:trie, [(up, down) for up in HALF_FILLED[1:60] for down in HALF_FILLED[1:60]]),
+)
+    index, Row = Index(rows), eltype(rows)
+    @test encoding(index) == name
+    queries = [rows[1:97:end]; map(row -> row .+ 2^40, rows[1:9])]
+    for table in (index, specialize(index))
+        @test run_kernel(Kernels.Each{find}(), Int, queries, table) == something.(indexin(queries, rows), 0)
+        @test run_kernel(Kernels.Each{key_at}(), Row, collect(1:50), table) == rows[1:50]
+        ptx = Compiler.ptx(Kernels.Each{find}(), Kernels.signature(Int, Row, table))
+        @test !occursin(r"\bcall\b|\.local\b", ptx)
+    end
+    name == :trie && @test KeyLink.bytes(Index(Iterators.partition(rows, 700))) == KeyLink.bytes(index)
 end

@@ -8,9 +8,11 @@ namespace {
 struct Hasher {
   Items keys;
   u32 layout;
+  u32 key_bits;
   u64 seed;
 
   KEYLINK_FN u64 operator()(u64 i) const {
+    if (key_bits != 0) return device::hash_bits(keys.bits(i), key_bits, seed);
     if (layout == device::kHashedRows) return device::Row{keys.at(i), keys.bytes, 0}.hash(seed);
     if (layout == device::kHashed32)
       return device::hash32(u32(keys.integer<u64>(i).bits.low), seed);
@@ -40,8 +42,11 @@ void HashedKeys::write(Context& context, u64 first, u64 count, const Records& to
     const LocalItems local_keys(context, keys.slice(first + done, length));
     const LocalItems local_values(context, values.slice(first + done, length));
     for_each(context, length,
-             WriteRecord{
-                 {local_keys.items(), layout, seed}, local_values.items(), first + done, done, to});
+             WriteRecord{{local_keys.items(), layout, key_bits, seed},
+                         local_values.items(),
+                         first + done,
+                         done,
+                         to});
   }
 }
 
@@ -50,7 +55,7 @@ u64 HashedKeys::find(Context& context, u64 hash, u64 from) const {
   const u64 window = window_for(context, keys.bytes);
   for (u64 position = from; position < keys.count; position += window) {
     const LocalItems local(worker, keys.slice(position, window));
-    const Hasher hash_of{local.items(), layout, seed};
+    const Hasher hash_of{local.items(), layout, key_bits, seed};
     const u64 found = find_first(worker, local.items().count,
                                  [=] KEYLINK_LAMBDA(u64 i) { return hash_of(i) == hash; });
     if (found != kNone) return position + found;

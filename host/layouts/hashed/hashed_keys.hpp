@@ -9,15 +9,16 @@
 namespace keylink::host {
 
 /// Records as the sort sees them. The key is the hash's high half. The value is the low half,
-/// unless it repeats the high one, and then the payload.
+/// unless it follows from the high one, and then the payload.
 struct Records {
   u32* high;
   u32* rest;
   u32 rest_words;
   u32 hash_words;  // in `rest`: 0 or 1
+  u32 low_shift;   // with none, what makes the low half of the high one
 
   KEYLINK_FN u64 hash(u64 i) const {
-    return u64{high[i]} << 32 | (hash_words == 0 ? high[i] : rest[i * rest_words]);
+    return u64{high[i]} << 32 | (hash_words == 0 ? high[i] >> low_shift : rest[i * rest_words]);
   }
   KEYLINK_FN u64 payload(u64 i) const {
     const u32* words = rest + i * rest_words + hash_words;
@@ -37,7 +38,10 @@ struct HashedKeys {
   Items keys;    // under a user's hash, its results
   Items values;  // the payloads; if these have no bytes, positions are
   u32 layout;
+  u32 key_bits;  // if the keys are distances, else 0
   u64 seed;
+
+  u32 hash_bits() const { return key_bits != 0 ? key_bits : layout == device::kHashed32 ? 32 : 64; }
 
   /// Writes the records of `count` keys, from position `first` on.
   void write(Context& context, u64 first, u64 count, const Records& to) const;

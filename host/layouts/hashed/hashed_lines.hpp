@@ -1,19 +1,44 @@
-// Writes the 64-byte lines of a hashed table from sorted records, one thread a line.
+// Writes the 64-byte lines of a hashed table and its spill array, with one thread for each line.
 #pragma once
 
 #include "layouts/hashed/hashed_keys.hpp"
+#include "layouts/hashed/hashed_plan.hpp"
+#include "table/block.hpp"
 
 namespace keylink::host {
 
-struct LineInput {
+/// The records of the lines from `first_line` to `end_line`. Those with equal high halves are in
+/// the keys' order.
+struct LineRecords {
   Records records;
-  const u32* starts;  // each bucket's first record, and the end of the last
-  u32 payload_bits;
-  u64 fingerprint_mask;  // as in `HashedPlan`
-  u8* spills;            // zeros; set for each record that finds no slot
-  u64* lines;
+  u32 count;
+  bool are_sorted;  // by their whole high halves
+  u32* next;        // room for a word for each
+  u32 first_line, end_line;
 };
 
-void write_lines(const Context& context, u32 slots, u64 count, const LineInput& input);
+class LineWriter {
+ public:
+  /// The scratch that it takes for each line of a call.
+  static constexpr u64 kLineBytes = sizeof(u32) + sizeof(Appended);
+
+  struct Outcome {
+    bool is_written;
+    bool needs_sorting;  // a line has too many records to be written unless they are sorted
+    u64 suspect;         // a record that may repeat an earlier one, or `kNone`
+  };
+
+  LineWriter(Context& context, const HashedPlan& plan, const device::Hashed& table, u64 most_lines);
+
+  /// Waits for the lines. If they are written, their spills are added to `header`, and the block
+  /// has that header too. They are not if the spill array has no room.
+  Outcome write(const LineRecords& input, Header& header);
+
+ private:
+  Context& context_;
+  const HashedPlan plan_;
+  const device::Hashed table_;
+  Buffer<char> scratch_;
+};
 
 }  // namespace keylink::host

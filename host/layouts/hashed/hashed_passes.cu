@@ -9,6 +9,7 @@
 
 #include <cmath>
 
+#include "layouts/hashed/hashed_lines.hpp"
 #include "runtime/parallel.hpp"
 
 namespace keylink::host {
@@ -23,13 +24,13 @@ struct Partitions {
   KEYLINK_FN Records of(u32 pass) const {
     if (pass == first) return scratch;
     u32* words = table_end - (end - pass) * room * (1 + scratch.rest_words);
-    return {words, words + room, scratch.rest_words, scratch.hash_words};
+    return {words, words + room, scratch.rest_words, scratch.hash_words, scratch.low_shift};
   }
 };
 
 namespace {
 
-/// Keeps a pass's offsets into the spill array within an `int`.
+/// Keeps a pass's offsets into the spill array within 32 bits.
 constexpr u64 kMostInPass = u64{1} << 28;
 
 /// A count of hashed keys is binomial, so eight standard deviations are never exceeded by chance.
@@ -85,7 +86,7 @@ HashedPasses::HashedPasses(Context& context, const HashedKeys& input, const devi
     : context_(context),
       input_(input),
       table_(table),
-      hash_words_(input.layout == device::kHashed32 ? 0 : 1),
+      hash_words_(input.hash_bits() <= 32 ? 0 : 1),
       rest_words_(hash_words_ + u32(divide_up(table.payload_bits, 32))),
       slice_bits_(choose_slice_bits()),
       slices_each_(choose_slices_each()),
@@ -94,8 +95,10 @@ HashedPasses::HashedPasses(Context& context, const HashedKeys& input, const devi
       buffers_(context, room_, rest_words_) {}
 
 u64 HashedPasses::most_in_pass() const {
-  // Two copies of a record, a flag, a share of the buckets' starts, and the sort's own workspace.
-  const u64 bytes_each = 8 * (1 + rest_words_) + 1 + divide_up(4, table_.slots / 2) + 1;
+  // Two copies of a record, a share of its line's scratch, and the sort's own workspace.
+  const u64 line_bytes = table_.buckets / 2 * LineWriter::kLineBytes;
+  const u64 bytes_each =
+      8 * (1 + rest_words_) + divide_up(line_bytes, std::max<u64>(input_.keys.count, 1)) + 1;
   return std::min(context_.scratch_limit() / 5 * 4 / bytes_each, kMostInPass);
 }
 
@@ -120,7 +123,8 @@ u32 HashedPasses::first_bucket(u64 pass) const {
 }
 
 Records HashedPasses::records_in(const Pairs<u32>& pairs) const {
-  return {pairs.keys, pairs.values, rest_words_, hash_words_};
+  return {pairs.keys, pairs.values, rest_words_, hash_words_,
+          32 - std::min(input_.hash_bits(), 32U)};
 }
 
 Partitions HashedPasses::partitions_of(u64 first, u64 end) {

@@ -37,6 +37,7 @@ constexpr Format format(u64 keys_in_ten_lines, u64 spilled_in_10000) {
 constexpr Format kFormats[] = {
     format<7>(/*keys_in_ten_lines=*/86, /*spilled_in_10000=*/72),
     format<6>(/*keys_in_ten_lines=*/84, /*spilled_in_10000=*/210),
+    format<5>(/*keys_in_ten_lines=*/62, /*spilled_in_10000=*/155),
     format<3>(/*keys_in_ten_lines=*/36, /*spilled_in_10000=*/335),
     format<2>(/*keys_in_ten_lines=*/21, /*spilled_in_10000=*/432),
 };
@@ -48,11 +49,13 @@ struct Choice {
 };
 
 Choice fit(const Format& format, const HashedNeeds& needs) {
-  if (needs.payload_bits > format.low_bits) return {};
+  if (needs.payload_bits > format.low_bits || (format.slots == 5 && !needs.is_packed)) return {};
   const u32 remainder_bits = format.slot_bits - needs.payload_bits;
   const u64 lines = std::max<u64>(divide_up(10 * needs.count, format.keys_in_ten_lines), 1);
   // A slot identifies its key if the line's number supplies the bits that the slot lacks.
-  const u32 lacking = needs.hash_bits - std::min(remainder_bits, needs.hash_bits);
+  // Beyond its low half, a hash of under 64 bits repeats some of them.
+  const u32 held = std::min(remainder_bits, std::max(remainder_bits + needs.hash_bits, 96U) - 64);
+  const u32 lacking = needs.hash_bits - std::min(held, needs.hash_bits);
   const u64 exact_lines = lacking < kLineIndexBits ? u64{1} << lacking : kNone;
   if (needs.fingerprint_will_do && remainder_bits >= kLeastFingerprintBits) {
     return {format, lines, std::min(remainder_bits, 64U)};
@@ -60,9 +63,7 @@ Choice fit(const Format& format, const HashedNeeds& needs) {
   return {format, std::max(lines, exact_lines), 0};
 }
 
-}  // namespace
-
-HashedPlan plan_hashed(const HashedNeeds& needs, u32 attempt) {
+Choice choose(const HashedNeeds& needs) {
   Choice best{};
   for (const Format& format : kFormats) {
     const Choice choice = fit(format, needs);
@@ -70,6 +71,19 @@ HashedPlan plan_hashed(const HashedNeeds& needs, u32 attempt) {
   }
   // The passes of a build divide the lines in halves, into slices of at most 1,024.
   best.lines = round_up(best.lines, u64{1} << bit_width(best.lines >> 10));
+  return best;
+}
+
+}  // namespace
+
+u64 slot_bytes(const HashedNeeds& needs) {
+  if (choose(needs).lines >> kLineIndexBits != 0) return kNone;
+  const HashedPlan plan = plan_hashed(needs, 0);
+  return u64{plan.buckets} * 32 + plan.spill_entries * 16;
+}
+
+HashedPlan plan_hashed(const HashedNeeds& needs, u32 attempt) {
+  const Choice best = choose(needs);
   if (best.lines >> kLineIndexBits != 0) {
     fail(KEYLINK_UNSUITABLE_LAYOUT, "the hashed layout cannot hold ", needs.count,
          " of these keys, as it has fewer than 2^32 buckets; sort the keys to get another layout");

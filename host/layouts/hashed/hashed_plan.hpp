@@ -8,9 +8,10 @@ namespace keylink::host {
 
 struct HashedNeeds {
   u64 count;
-  u32 hash_bits;  // 32 or 64
+  u32 hash_bits;  // 32 or 64, or a packed table's `key_bits`
   u32 payload_bits;
   bool fingerprint_will_do;  // a slot need not identify its key
+  bool is_packed;
 };
 
 struct HashedPlan {
@@ -28,5 +29,8 @@ struct HashedPlan {
 constexpr u32 kHashedAttempts = 10;
 
 HashedPlan plan_hashed(const HashedNeeds& needs, u32 attempt);
+
+/// The bytes of the first attempt's buckets and spill array, or `kNone` if the keys are too many.
+u64 slot_bytes(const HashedNeeds& needs);
 
 }  // namespace keylink::host

@@ -7,11 +7,12 @@ Pass a table to a Numba kernel as it is. For CuPy and cuda.core see `keylink.cud
 from . import cuda
 from ._counter import DistinctCounter
 from ._devices import gpu_count
+from ._distinct import factorize, unique
 from ._emit import emit, modules
 from ._frozen_map import FrozenMap
 from ._hash_map import HashMap
 from ._hash_set import HashSet
-from ._index import Index, IndexBuilder, factorize
+from ._index import Index, IndexBuilder
 from ._item_types import int128, uint128
 from ._library import TableFullError
 from ._library import lib as _lib
@@ -49,4 +50,5 @@ __all__ = [
     "load",
     "modules",
     "uint128",
+    "unique",
 ]

@@ -43,7 +43,7 @@ def filter_index(
     like = _empty_array_on(index._device) if like is None else like
     progress = options.pop("progress", None)
     options.setdefault("device", index.device)
-    builder = ChunkBuilder(index.key_dtype, **options)
+    builder = ChunkBuilder(np.dtype((index._key.dtype, index._key.shape)), **options)
     for first in range(0, len(index), chunk_size):
         length = min(chunk_size, len(index) - first)
         call = Call(index._device, options.get("stream"), like)

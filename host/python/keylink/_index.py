@@ -8,12 +8,11 @@ from ._arrays.conversion import as_array, as_queries
 from ._builder import ChunkBuilder
 from ._filter import filter_index
 from ._item_types import POSITION, parse_type, to_c, uint128
-from ._keyed_table import Specializable, read_pairs
+from ._keyed_table import Specializable
 from ._library import lib
 from ._options import Job, Options
 from ._rule import Rule
 from ._searchable import unwrap
-from ._table import wrap
 
 
 class Index(Specializable, kind="index"):
@@ -79,26 +78,12 @@ class Index(Specializable, kind="index"):
 
 
 class IndexBuilder(ChunkBuilder):
-    """Builds an `Index` from chunks of integer keys that ascend, or descend, throughout.
+    """Builds an `Index` from chunks of keys that ascend, or descend, throughout.
 
-    The keys never need to exist all at once.
+    The keys never need to exist all at once. They are integers, or with a `key_dtype` such as
+    `(np.int32, 2)`, rows of them.
     """
 
     def finish(self) -> Index:
         index: Index = super().finish()
         return index
-
-
-def factorize(keys: Any, *, out: Any = None, **options: Unpack[Options]) -> tuple[Any, Index]:
-    """Numbers the distinct keys in order of first appearance.
-
-    Returns each key's number, and the index of the distinct keys, whose `key_at` lists them.
-    Float rows match bit by bit, as in `Index`.
-    """
-    keys = as_array(keys, "the keys")
-    job = Job(options, keys, out)
-    items, _ = read_pairs(job, keys, None)
-    out, codes = job.results(keys, items.shape, POSITION, out)
-    job.choose_pool(items.memory.device, keys)
-    handle = job.create(lib.keylink_factorize, items.c, codes.c)
-    return out, wrap(handle, job.pool, (items.type.native, None))

@@ -42,7 +42,7 @@ class KeyedTable(Searchable):
 
     @property
     def encoding(self) -> str:
-        """The layout's name, or for clustered keys "sparse_trie" or "radix_tree"."""
+        """The layout's name, or one of "packed", "dense", "sparse_trie" and "radix_tree"."""
         return next(name for name, number in ENCODINGS.items() if number == self._info.encoding)
 
     @property

@@ -91,13 +91,17 @@ class Job(Call):
         self.pool = pool
         self.c.allocator = CAllocator() if pool is None else pool.c
 
+    def run(self, call: Callable[[], None]) -> None:
+        """Makes a call that allocates through these options, in another pool if it must."""
+
+        def run_in(pool: Pool | None) -> None:
+            self._use(pool)
+            call()
+
+        try_pools(self.device or CPU, self.pool, run_in)
+
     def create(self, function: Callable[..., None], *arguments: Any) -> Handle:
         """Runs a C function whose last arguments are the options and the new table."""
         handle = Handle(lib.keylink_destroy)
-
-        def create_in(pool: Pool | None) -> None:
-            self._use(pool)
-            function(*arguments, self.c, handle.pointer)
-
-        try_pools(self.device or CPU, self.pool, create_in)
+        self.run(lambda: function(*arguments, self.c, handle.pointer))
         return handle

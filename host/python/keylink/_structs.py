@@ -29,7 +29,15 @@ TUNES = ("random", "products")
 OPERATIONS = ("insert", "insert_or_assign", "add", "min", "max", "number")
 OP_ADD_COMPLEX = 6
 INSERTED, PRESENT, FULL, UNFIT = range(4)
-ENCODINGS = {"hashed": 1, "trie": 2, "sorted": 3, "sparse_trie": 4, "radix_tree": 5}
+ENCODINGS = {
+    "hashed": 1,
+    "trie": 2,
+    "sorted": 3,
+    "sparse_trie": 4,
+    "radix_tree": 5,
+    "packed": 6,
+    "dense": 7,
+}
 FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
 # The kinds of keylink_dtype, by NumPy's letter. "V" stands for every other type.
 ITEM_KINDS = {"u": 1, "i": 2, "f": 3, "c": 4, "b": 5, "V": 6}

@@ -52,6 +52,15 @@ template <class Key>
 void many_keys_case(Result& result, u64 count);
 void many_queries_case(Result& result, u64 count);
 
+// ---- Keys of a short range ----
+
+/// Shuffled 64-bit keys, among `range` neighbouring numbers.
+void id_case(Result& result, u64 count, u64 range, const Goals& goals);
+/// Shuffled rows of three 64-bit integers, each in a range of 1,000.
+void voxel_case(Result& result, u64 count, const Goals& goals);
+/// A Hubbard basis as sorted pairs, beside the same basis as words.
+void hubbard_pairs_case(Result& result, int sites, const Goal& to_words);
+
 // ---- Ascending keys ----
 
 template <class Key>

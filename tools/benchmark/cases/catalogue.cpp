@@ -56,6 +56,21 @@ void add_shuffled(std::vector<Case>& cases, Goals goals, Goal build_to_cuco) {
   add_sizes(cases, family, shuffled_case<Key>, {9}, goals);
 }
 
+void add_packed(std::vector<Case>& cases) {
+  const auto add_ids = [&](const char* name, u64 range, double bytes_per_key) {
+    const Goals goals = near_floor(at_least(0.95), at_most(bytes_per_key));
+    cases.push_back({name, [=](Result& out) { id_case(out, kHundredMillion, range, goals); }});
+  };
+  add_ids("packed-permutation", kHundredMillion, 4.5);
+  add_ids("packed-ids31", u64{1} << 31, 8.5);
+  add_ids("packed-ids40", u64{1} << 40, 12.5);
+  cases.push_back({"packed-voxels", [](Result& out) {
+                     voxel_case(out, kHundredMillion, near_floor(at_least(0.9), at_most(14)));
+                   }});
+  cases.push_back(
+      {"packed-hubbard16", [](Result& out) { hubbard_pairs_case(out, 16, at_most(1.01)); }});
+}
+
 template <class Key>
 void add_sorted(std::vector<Case>& cases, double bytes_per_key) {
   const std::string family = "sorted" + std::to_string(8 * sizeof(Key));
@@ -181,6 +196,8 @@ std::vector<Case> all_cases() {
   std::vector<Case> cases;
   add_shuffled<u32>(cases, near_floor(at_least(0.92, 0.95), at_most(8.5)), at_least(1, 1.7));
   add_shuffled<u64>(cases, near_floor(at_least(0.90, 0.95), at_most(21, 20)), at_least(1, 1.2));
+
+  add_packed(cases);
 
   for (const Basis& basis : bases()) {
     cases.push_back({basis.name, [=](Result& result) { basis_case(result, basis); }});

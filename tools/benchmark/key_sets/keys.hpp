@@ -18,6 +18,11 @@ struct Row12 {
   u32 x, y, z;
 };
 
+template <int Columns>
+struct LongRow {
+  i64 columns[Columns];
+};
+
 /// A bijection on words of `bits` bits that maps 0 to 0, with the constants of MurmurHash3's
 /// finaliser. It differs from KeyLink's hashes, so that the keys cannot favour them.
 BENCH_FN u64 scramble(u64 word, int bits = 64) {

@@ -11,6 +11,9 @@ __device__ inline u64 digest(u32 key) { return key; }
 __device__ inline u64 digest(u64 key) { return key; }
 __device__ inline u64 digest(u128 key) { return u64(key) ^ u64(key >> 64); }
 __device__ inline u64 digest(Row12 key) { return (u64{key.y} << 32 | key.x) ^ key.z; }
+__device__ inline u64 digest(LongRow<3> key) {
+  return (key.columns[0] * 0x100001 + key.columns[1]) * 0x100001 + key.columns[2];
+}
 
 struct RandomRead {
   const u32* words;
@@ -123,11 +126,14 @@ template Queries<Row12> shuffled_queries(u64, u64, u64, u64);
 template void collect_hits(Queries<u32>&, const Buffer<u32>&, u64, u64);
 template void collect_hits(Queries<u64>&, const Buffer<u64>&, u64, u64);
 template void collect_hits(Queries<u128>&, const Buffer<u128>&, u64, u64);
+template void collect_hits(Queries<LongRow<2>>&, const Buffer<LongRow<2>>&, u64, u64);
+template void collect_hits(Queries<LongRow<3>>&, const Buffer<LongRow<3>>&, u64, u64);
 template void expect_values(Queries<u32>&, const Buffer<u32>&);
 template void expect_values(Queries<u64>&, const Buffer<u64>&);
 template double floor_rate(u64, const Queries<u32>&);
 template double floor_rate(u64, const Queries<u64>&);
 template double floor_rate(u64, const Queries<u128>&);
 template double floor_rate(u64, const Queries<Row12>&);
+template double floor_rate(u64, const Queries<LongRow<3>>&);
 
 }  // namespace bench
