@@ -3,6 +3,7 @@
 
 #include "c_api/single_key.hpp"
 #include "counter/counter.hpp"
+#include "distinct/encode.hpp"
 #include "mutable/slot_bulk.hpp"
 #include "mutable/slot_export.hpp"
 #include "mutable/slot_growth.hpp"
@@ -89,6 +90,29 @@ keylink_status keylink_update(keylink_table* table, int32_t op, const keylink_ba
                     [&](keylink_table& into, const Batch& arrays, void* stream) {
                       update(into, Op(op), arrays, stream);
                     });
+}
+
+keylink_status keylink_encode(keylink_table* table, const keylink_array* keys, int64_t limit,
+                              const keylink_array* numbers, void* stream) {
+  return guard([&] {
+    const Items key_items = read_input(keys, "the keys");
+    encode(required(table, "the table"), key_items, limit < 0 ? kNone : u64(limit),
+           read_output(numbers, key_items.count, "the numbers"), stream);
+  });
+}
+
+keylink_status keylink_get_next_number(const keylink_table* table, int64_t* number, void* stream) {
+  return with_context(table, stream, [&](const keylink_table& of, Context& context) {
+    required(number, "number") = int64_t(next_number(context, of));
+  });
+}
+
+keylink_status keylink_set_next_number(keylink_table* table, int64_t number, void* stream) {
+  return with_context(table, stream, [&](keylink_table& of, Context& context) {
+    if (number < 0)
+      fail(KEYLINK_INVALID_ARGUMENT, "the next number is ", number, "; it cannot be negative");
+    set_next_number(context, of, u64(number));
+  });
 }
 
 keylink_status keylink_erase(keylink_table* table, const keylink_batch* batch) {

@@ -52,6 +52,9 @@ class LocalBatch {
   bool copied_ = false;
 };
 
+/// Throws unless the table's key type holds every key of a local batch.
+void check_keys_fit(Context& context, const keylink_table& table, const Batch& batch);
+
 /// Throws unless the table's values allow `op`. Returns it as the device code takes it.
 Op checked_op(const keylink_table& table, Op op);
 

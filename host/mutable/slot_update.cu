@@ -148,23 +148,6 @@ void update_all(const Context& context, const UpdateEach& each) {
   for_each(context, divide_up(count, UpdateTile::kKeys) * kWarp, UpdateTile{each});
 }
 
-void check_keys_fit(Context& context, const keylink_table& table, const Batch& batch) {
-  const keylink_dtype held = table.header.key_type;
-  const keylink_dtype given = batch.keys.type;
-  const bool widens = given.kind == held.kind
-                          ? given.bytes <= held.bytes
-                          : given.kind == KEYLINK_UINT && given.bytes < held.bytes;
-  if (is_row(held) || widens) return;
-  const Mutable slots = slots_of(table);
-  const u64 unfit = find_first(context, batch.keys.count, [=] KEYLINK_LAMBDA(u64 i) {
-    return !batch.skips(i) && !batch.entry(slots, i).fits;
-  });
-  if (unfit == kNone) return;
-  fail(KEYLINK_OUT_OF_RANGE, "key ",
-       KeyText{key_text(fetch_item(context, batch.keys, unfit).data(), given)}, " at position ",
-       AtPosition{unfit}, " does not fit the table's ", type_name(held), " keys");
-}
-
 /// A batch of up to this many keys is never cut into slices, and on the CPU allocates nothing.
 constexpr u64 kShortSlice = 1024;
 
@@ -250,6 +233,23 @@ void update_growing(Context& context, keylink_table& table, Op op, const Batch& 
 }
 
 }  // namespace
+
+void check_keys_fit(Context& context, const keylink_table& table, const Batch& batch) {
+  const keylink_dtype held = table.header.key_type;
+  const keylink_dtype given = batch.keys.type;
+  const bool widens = given.kind == held.kind
+                          ? given.bytes <= held.bytes
+                          : given.kind == KEYLINK_UINT && given.bytes < held.bytes;
+  if (is_row(held) || widens) return;
+  const Mutable slots = slots_of(table);
+  const u64 unfit = find_first(context, batch.keys.count, [=] KEYLINK_LAMBDA(u64 i) {
+    return !batch.skips(i) && !batch.entry(slots, i).fits;
+  });
+  if (unfit == kNone) return;
+  fail(KEYLINK_OUT_OF_RANGE, "key ",
+       KeyText{key_text(fetch_item(context, batch.keys, unfit).data(), given)}, " at position ",
+       AtPosition{unfit}, " does not fit the table's ", type_name(held), " keys");
+}
 
 Op checked_op(const keylink_table& table, Op op) {
   const Mutable slots = slots_of(table);

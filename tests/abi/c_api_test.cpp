@@ -297,6 +297,9 @@ PIN_FUNCTION(keylink_set_growth, Status(Table*, double, int64_t));
 PIN_FUNCTION(keylink_view_over,
              Status(void*, keylink_dtype, keylink_dtype, int64_t, Options, keylink_view*, size_t*));
 PIN_FUNCTION(keylink_update, Status(Table*, int32_t, const keylink_batch*));
+PIN_FUNCTION(keylink_encode, Status(Table*, Array, int64_t, Array, void*));
+PIN_FUNCTION(keylink_get_next_number, Status(const Table*, int64_t*, void*));
+PIN_FUNCTION(keylink_set_next_number, Status(Table*, int64_t, void*));
 PIN_FUNCTION(keylink_erase, Status(Table*, const keylink_batch*));
 PIN_FUNCTION(keylink_lookup, Status(const Table*, const keylink_batch*));
 PIN_FUNCTION(keylink_compact, Status(const Table*, const keylink_batch*, Array, Array));

@@ -154,6 +154,24 @@ TEST_P(Mutable, HandsOutConsecutiveIdsAcrossGrowth) {
   EXPECT_EQ(ids.size(), 1);
 }
 
+TEST_P(Mutable, EncodesInOrderOfFirstAppearanceUpToALimit) {
+  HashMap<std::int64_t, int> vocabulary(0, options());
+  std::vector<int> numbers(6);
+  vocabulary.encode(Positions{9, -4, 9, 7, -4, 1}, numbers, 3);
+  EXPECT_EQ(numbers, (std::vector{0, 1, 0, 2, 1, -1}));
+  EXPECT_EQ(vocabulary.size(), 3);
+  vocabulary.set_next_number(10);
+  vocabulary.number(Positions{5});
+  vocabulary.encode(Positions{1, 7, 5, 2, 1, 0}, numbers);
+  EXPECT_EQ(numbers, (std::vector{11, 2, 10, 12, 11, 13}));
+  EXPECT_EQ(vocabulary.next_number(), 14);
+
+  vocabulary.set_next_number(INT32_MAX - 1);
+  EXPECT_TRUE(fails(KEYLINK_OUT_OF_RANGE, {"int32", "2147483647"},
+                    [&] { vocabulary.encode(Positions{20, 21, 1, 1, 1, 1}, numbers); }));
+  EXPECT_EQ(vocabulary.size(), 7);
+}
+
 TEST_P(Mutable, FindsInPlaceAndCompacts) {
   Map map(4, options());
   map.insert(Keys{1, 3, 5}, Keys{10, 0, ~0ULL});

@@ -12,7 +12,7 @@ from compiling import assert_inlined, compile_source, linked_ptx, triton_for_sm_
 from samples import ROOT
 
 PAGE = (ROOT / "docs/python.md").read_text()
-PAGES = PAGE + (ROOT / "docs/rules.md").read_text()
+PAGES = PAGE + "".join((ROOT / f"docs/{name}.md").read_text() for name in ("rules", "frameworks"))
 SNIPPETS = re.findall(r"^```python\n(.*?)^```", PAGES, re.MULTILINE | re.DOTALL)
 
 

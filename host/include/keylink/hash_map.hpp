@@ -52,6 +52,23 @@ class HashMap
   void number(const Keys& keys, const Batch& batch = {}) {
     this->update_with(Op::number, keys, nullptr, batch);
   }
+  /// Writes each key's value. New keys get the next numbers in order of first appearance, or from
+  /// `limit` on are left out and get -1.
+  template <class Keys, class Numbers>
+  void encode(const Keys& keys, Numbers&& numbers, std::int64_t limit = -1, Stream stream = {}) {
+    const keylink_array in = span(keys).array();
+    const keylink_array out = detail::output(numbers);
+    check(keylink_encode(this->handle(), &in, limit, &out, stream.get()));
+  }
+  /// What `number` or `encode` gives to the next new key.
+  std::int64_t next_number(Stream stream = {}) const {
+    std::int64_t number = 0;
+    check(keylink_get_next_number(this->handle(), &number, stream.get()));
+    return number;
+  }
+  void set_next_number(std::int64_t number, Stream stream = {}) {
+    check(keylink_set_next_number(this->handle(), number, stream.get()));
+  }
 
   /// Writes the values of the hits, and leaves the others as they are.
   template <class Queries, class Values>

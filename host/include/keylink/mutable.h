@@ -74,6 +74,19 @@ typedef struct keylink_batch {
 KEYLINK_API keylink_status keylink_update(keylink_table* table, int32_t op,
                                           const keylink_batch* batch);
 
+/* Writes each key's value in a map of integers to `numbers`. Absent keys first get the next
+ * numbers, in order of first appearance. Unless `limit` is negative, no number reaches it: further
+ * keys are left out and get all ones, which is -1. */
+KEYLINK_API keylink_status keylink_encode(keylink_table* table, const keylink_array* keys,
+                                          int64_t limit, const keylink_array* numbers,
+                                          void* stream);
+
+/* The number that the next new key gets from keylink_encode or KEYLINK_OP_NUMBER. */
+KEYLINK_API keylink_status keylink_get_next_number(const keylink_table* table, int64_t* number,
+                                                   void* stream);
+KEYLINK_API keylink_status keylink_set_next_number(keylink_table* table, int64_t number,
+                                                   void* stream);
+
 /* Outcomes are 1 for a key that was removed (queued). */
 KEYLINK_API keylink_status keylink_erase(keylink_table* table, const keylink_batch* batch);
 

@@ -1,7 +1,7 @@
 """GPU lookup tables that any kernel can call.
 
-Pass a table to a Numba kernel as it is. For CuPy and cuda.core see `keylink.cuda`, and for Triton
-`keylink.triton`.
+Pass a table to a Numba kernel as it is. For CuPy and cuda.core see `keylink.cuda`, and for Triton,
+PyTorch and JAX import `keylink.triton`, `keylink.torch` and `keylink.jax`.
 """
 
 from . import cuda
@@ -21,7 +21,7 @@ from ._mutable_table import Statistics
 from ._options import Options
 from ._rule import Rule
 from ._structs import FULL, INSERTED, PRESENT, UNFIT
-from ._table import Table, load
+from ._table import Table, from_buffer, load
 
 __version__: str = _lib.keylink_version().decode()
 
@@ -45,6 +45,7 @@ __all__ = [
     "cuda",
     "emit",
     "factorize",
+    "from_buffer",
     "gpu_count",
     "int128",
     "load",

@@ -30,6 +30,16 @@ class ChangingTable(Table):
         if self._device != CPU and self._changes_in_place:
             self._history = _streams.History(self._device.id)
 
+    def _note_launch(self) -> None:
+        self._was_launched = True
+
+    def _borrowed(self, is_shared: bool) -> None:
+        if self._changes_in_place and not is_shared:
+            raise ValueError(
+                f"a {type(self).__name__} changes its buffer, "
+                "which must therefore be writable and aligned to 64 bytes"
+            )
+
     def _gpu_view(self) -> "ctypes.Array[ctypes.c_uint64]":
         self._was_launched = True
         return self._view_on(current_gpu())

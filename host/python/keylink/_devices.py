@@ -41,9 +41,17 @@ def current_gpu() -> Device:
 
 
 def parse_device(device: object) -> Device:
-    match = re.fullmatch(r"cpu|cuda(?::(\d{1,4}))?", str(device))
+    """A name, a GPU's number, or a device of PyTorch, CuPy or JAX."""
+    name = str(device)
+    if getattr(device, "platform", None) == "cpu":
+        name = "cpu"
+    elif str(number := getattr(device, "id", device)).isdigit() and not isinstance(device, str):
+        name = f"cuda:{number}"
+    match = re.fullmatch(r"cpu|cuda(?::(\d{1,4}))?", name)
     if match is None:
-        raise ValueError(f"the device is {device!r}, but must be 'cpu', 'cuda' or 'cuda:N'")
+        raise ValueError(
+            f"the device is {device!r}, but must be 'cpu', 'cuda' or 'cuda:N', or a GPU's number"
+        )
     if match[0] == "cpu":
         return CPU
     return Device(DEVICE_CUDA, int(match[1])) if match[1] else current_gpu()

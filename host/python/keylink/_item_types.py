@@ -71,11 +71,19 @@ def require_same_record(given: DType, wanted: ItemType, what: str) -> None:
         )
 
 
+def _numpy_terms(dtype: Any) -> Any:
+    """NumPy understands the types of CuPy and JAX, and the names of PyTorch's and Numba's."""
+    if isinstance(dtype, tuple) and len(dtype) == 2:
+        return _numpy_terms(dtype[0]), dtype[1]
+    is_foreign = type(dtype).__module__.partition(".")[0] in ("torch", "numba")
+    return str(dtype).removeprefix("torch.") if is_foreign else dtype
+
+
 def parse_type(dtype: DTypeLike, what: str) -> ItemType:
-    """A NumPy type, where one such as `(np.int32, 3)` means rows."""
+    """A type of NumPy or of a framework, where one such as `(np.int32, 3)` means rows."""
     if dtype is None:
         raise TypeError(f"the type of {what} is None")
-    parsed = np.dtype(dtype)
+    parsed = np.dtype(_numpy_terms(dtype))
     if parsed.ndim > 1 or 0 in parsed.shape:
         raise TypeError(f"{what} have shape {parsed.shape}, but a row has one axis, with items")
     return ItemType(parsed.base, *parsed.shape).native

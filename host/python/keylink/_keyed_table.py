@@ -83,6 +83,6 @@ class Specializable(KeyedTable):
         same._adopt(self._handle, self._pool, (self._key, self._value))
         return same
 
-    def to(self, device: Any, *, stream: Any = None) -> Self:
-        copy = super().to(device, stream=stream)
-        return copy.specialize() if self._specialized and copy is not self else copy
+    def _copy(self, job: Job) -> Self:
+        copy = super()._copy(job)
+        return copy.specialize() if self._specialized else copy

@@ -3,8 +3,9 @@
 import ctypes
 import os
 import warnings
+import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from ._arrays.call import Call
 from ._arrays.conversion import as_keys, as_queries
 from ._arrays.frameworks import pool_of, try_pools
 from ._arrays.integers import checked_size
+from ._buffers import Block
 from ._changing_table import ChangingTable
+from ._eager import eager
 from ._item_types import POSITION, ItemType, to_c
 from ._library import lib
 from ._options import Job, Options
@@ -36,6 +39,8 @@ class Statistics(NamedTuple):
 
 class MutableTable(Searchable, ChangingTable):
     _is_known_full = False  # the user has been told, by `was_full` or by a warning
+    _may_grow = True
+    _buffer: Callable[[], Block | None] | None = None  # a weak reference
 
     def _create(
         self, key: ItemType, value: ItemType | None, capacity: int, options: Options
@@ -97,7 +102,43 @@ class MutableTable(Searchable, ChangingTable):
                 "the limit is 0; give None for no limit, or a factor of 0 for no growth"
             )
         most = checked_size(limit or 0, "the limit")
-        self._lock.write(lib.keylink_set_growth, self._handle.pointer, float(factor), most)
+
+        def change() -> None:
+            if factor != 0:
+                self._require_no_buffer("grow")
+            lib.keylink_set_growth(self._handle.pointer, float(factor), most)
+            self._may_grow = factor != 0
+
+        self._lock.write(change)
+
+    def _block(self) -> Block:
+        if self._may_grow:
+            raise BufferError(
+                f"this {type(self).__name__} may still grow, which would move it from under "
+                "its buffer; reserve its capacity, and call set_growth(0)"
+            )
+        block = (self._buffer and self._buffer()) or super()._block()
+        self._buffer = weakref.ref(block)
+        return block
+
+    def _require_no_buffer(self, action: str) -> None:
+        if self._buffer and self._buffer():
+            raise BufferError(f"the table cannot {action} while its buffer is in use; copy() it")
+
+    def _borrowed(self, is_shared: bool) -> None:
+        super()._borrowed(is_shared)
+        self._may_grow = False
+
+    def _copy(self, job: Job) -> Self:
+        copy = super()._copy(job)
+        copy._may_grow = self._may_grow
+        return copy
+
+    def __delitem__(self, key: Any) -> None:
+        erased = np.zeros((), bool)
+        self.erase(self._single(key), outcomes=erased)
+        if not erased:
+            raise KeyError(key)
 
     def contains(
         self, queries: Any, *, out: Any = None, stream: Any = None, mask: Any = None
@@ -111,6 +152,7 @@ class MutableTable(Searchable, ChangingTable):
         self._search(self._read, lib.keylink_lookup, batch)
         return out
 
+    @eager
     def erase(self, keys: Any, **options: Unpack[BatchOptions]) -> None:
         """The outcomes tell which keys were removed."""
         self._search(self._change, lib.keylink_erase, self._batch(keys, options))
@@ -183,11 +225,17 @@ class MutableTable(Searchable, ChangingTable):
     def _rebuild(self, function: Callable[..., None], capacity: int, stream: Any) -> None:
         call = Call(self._device, stream)
 
+        def rebuild(table: ctypes.c_void_p, pool: Pool | None) -> None:
+            if capacity > self.capacity or (function is lib.keylink_rehash and capacity >= 0):
+                self._require_no_buffer("change its capacity")
+            self._run_in_pool(table, pool, function, capacity, call.stream)
+
         def rebuild_in(pool: Pool | None) -> None:
-            self._change(call, self._run_in_pool, pool, function, capacity, call.stream)
+            self._change(call, rebuild, pool)
 
         try_pools(self._device, self._pool, rebuild_in)
 
+    @eager
     def _update(
         self, name: str, keys: Any, options: BatchOptions, values: Any = None, out: Any = None
     ) -> None:

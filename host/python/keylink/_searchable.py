@@ -8,6 +8,7 @@ import numpy as np
 from ._arrays import integers
 from ._arrays.call import Call
 from ._arrays.conversion import as_queries, is_array
+from ._eager import eager
 from ._item_types import FLAG, ItemType
 from ._library import lib
 from ._table import Table
@@ -34,6 +35,7 @@ class Searchable(Table):
             raise TypeError(f"one key has shape {self.key_shape}, but this has shape {shape}")
         return key
 
+    @eager
     def _look_up(
         self,
         function: Callable[..., None],

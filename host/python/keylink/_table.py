@@ -9,9 +9,11 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._arrays.call import Call
-from ._devices import CPU, Device, current_gpu
+from ._buffers import Block, borrow
+from ._devices import CPU, Device, current_gpu, synchronize
 from ._exports import Constants, TableSignature
 from ._handle import Handle
 from ._item_types import DType, ItemType, from_c, require_same_record
@@ -135,8 +137,49 @@ class Table:
     def to(self, device: Any, *, stream: Any = None) -> Self:
         """The table on `device`: a copy, or itself if it is there already."""
         job = Job({"device": device, "stream": stream}, source=self._device)
-        copy: Self = self if job.device == self._device else self._derive(lib.keylink_copy, job)
+        return self if job.device == self._device else self._copy(job)
+
+    def copy(self, *, stream: Any = None) -> Self:
+        """A table with the same contents and settings, in memory of its own."""
+        return self._copy(Job({"stream": stream}, source=self._device))
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def _copy(self, job: Job) -> Self:
+        copy: Self = self._derive(lib.keylink_copy, job)
         return copy
+
+    def buffer(self) -> Any:
+        """The table's memory as `uint8`, which `from_buffer` takes, as it does any copy of it.
+
+        It is a NumPy array, or on a GPU an object for `torch.as_tensor` and `cupy.asarray`.
+        """
+        call = Call(self._device, None)
+
+        def describe(_: ctypes.c_void_p) -> Block:
+            synchronize(self._device, call.stream)
+            return self._block()
+
+        block = self._read_and_wait(call, describe)
+        return np.asarray(block) if self._device == CPU else block
+
+    def _block(self) -> Block:
+        return Block(self._handle, self._info.block, self.nbytes, self._device)
+
+    def _borrowed(self, is_shared: bool) -> None:
+        """Follows `from_buffer`, which says whether changes to the table would reach the array."""
+
+    def view_words(self) -> NDArray[np.uint64]:
+        """The 16 words of the `keylink_view` that kernels on the table's device take.
+
+        They do not keep the table alive, and are stale once it has grown or been extended.
+        """
+        self._note_launch()
+        return np.frombuffer(bytearray(self._view), np.uint64)
+
+    def _note_launch(self) -> None:
+        """The user's compiled code is about to get the table."""
 
     def save(self, path: str | os.PathLike[str], *, stream: Any = None) -> None:
         """Replaces the file atomically."""
@@ -212,9 +255,37 @@ def _unpickle(saved: Any, device: str, item_types: ItemTypes) -> Any:
     return wrap(handle, job.pool, item_types)
 
 
+def from_buffer(array: Any, *, stream: Any = None, format: int = FORMAT) -> Any:
+    """Checks the table in an array of `uint8`, as from `buffer()`, and opens it in place.
+
+    The table keeps the array alive. An immutable one is copied if it is not aligned to 64 bytes.
+    """
+    is_bytes = isinstance(array, bytes | bytearray | memoryview)
+    handle, is_shared = borrow(np.frombuffer(array, np.uint8) if is_bytes else array, stream, format)
+    table = wrap(handle, None)
+    table._borrowed(is_shared)
+    return table
+
+
 def load(
-    path: str | os.PathLike[str], *, device: Any = "cpu", stream: Any = None, format: int = FORMAT
+    path: str | os.PathLike[str],
+    *,
+    device: Any = "cpu",
+    stream: Any = None,
+    format: int = FORMAT,
+    mmap: bool = False,
 ) -> Any:
-    """Checks and loads a saved table of any kind, unless it is newer than `format`."""
+    """Checks and loads a saved table of any kind, unless it is newer than `format`.
+
+    With `mmap`, processes share the file's pages, and changes to the table never reach the file.
+    The table's structure is then checked, but not the file's checksum.
+    """
     job = Job(Options(device=device, stream=stream, format=format))
-    return wrap(call_on_file(path, functools.partial(job.create, lib.keylink_load)), job.pool)
+    if not mmap or os.path.getsize(path) == 0:
+        return wrap(call_on_file(path, functools.partial(job.create, lib.keylink_load)), job.pool)
+    if job.device != CPU:
+        raise ValueError(f"mmap needs device='cpu', not {device!r}")
+    table = from_buffer(np.memmap(path, np.uint8, "c"), format=format)
+    if hasattr(table, "set_growth"):
+        table.set_growth()
+    return table

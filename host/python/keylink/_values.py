@@ -3,6 +3,7 @@
 from typing import Any
 
 from ._arrays.conversion import as_queries, one_value
+from ._eager import eager
 from ._item_types import DType, ItemType
 from ._library import lib
 from ._searchable import Searchable
@@ -25,6 +26,7 @@ class Valued(Searchable):
 class Map(Valued):
     """Has one value for each key."""
 
+    @eager
     def get(self, queries: Any, default: Any = 0, *, out: Any = None, stream: Any = None) -> Any:
         """Each query's value, or `default`."""
         miss = one_value(default, self._value)

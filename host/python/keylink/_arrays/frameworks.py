@@ -159,7 +159,7 @@ def _from_torch_type(dtype: Any) -> DType:
 
 
 @functools.cache
-def _to_torch_type(dtype: DType) -> Any:
+def to_torch_type(dtype: DType) -> Any:
     if not hasattr(sys.modules["torch"], dtype.name):
         raise TypeError(f"PyTorch has no type like {dtype} for the results")
     return getattr(sys.modules["torch"], dtype.name)
@@ -214,8 +214,8 @@ class PyTorch(PooledFramework):
 
     def empty(self, like: Any, shape: tuple[int, ...], dtype: DType, stream: int) -> Any:
         if like.is_cuda:
-            return self._empty(shape, _to_torch_type(dtype), like.get_device(), stream)
-        return sys.modules["torch"].empty(shape, dtype=_to_torch_type(dtype), device=like.device)
+            return self._empty(shape, to_torch_type(dtype), like.get_device(), stream)
+        return sys.modules["torch"].empty(shape, dtype=to_torch_type(dtype), device=like.device)
 
     def packed(self, array: Any) -> Any:
         return array.detach().contiguous()
