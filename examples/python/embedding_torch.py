@@ -1,4 +1,4 @@
-"""An embedding over sparse 64-bit IDs, whose vocabulary grows as it trains, is saved and resumes."""
+"""An embedding over sparse 64-bit IDs. It gains IDs as it trains, and is saved and resumed."""
 
 import argparse
 import io

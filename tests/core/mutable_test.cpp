@@ -167,8 +167,9 @@ TEST_P(Mutable, EncodesInOrderOfFirstAppearanceUpToALimit) {
   EXPECT_EQ(vocabulary.next_number(), 14);
 
   vocabulary.set_next_number(INT32_MAX - 1);
-  EXPECT_TRUE(fails(KEYLINK_OUT_OF_RANGE, {"int32", "2147483647"},
-                    [&] { vocabulary.encode(Positions{20, 21, 1, 1, 1, 1}, numbers); }));
+  EXPECT_TRUE(fails(KEYLINK_OUT_OF_RANGE, {"int32", "2147483647"}, [&] {
+    vocabulary.encode(Positions{20, 21, 1, 1, 1, 1}, numbers);
+  }));
   EXPECT_EQ(vocabulary.size(), 7);
 }
 

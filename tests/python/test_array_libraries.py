@@ -119,3 +119,18 @@ def test_a_torch_graph_captures_a_lookup():
     queries.copy_(torch.as_tensor(QUERIES))
     graph.replay()
     assert out.tolist() == POSITIONS
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("package", ["cupy", "torch"])
+def test_gpu_queries_of_any_shape_and_spacing(package):
+    library = pytest.importorskip(package)
+    queries = library.asarray(np.array([[7, 1, 5], [5, 7, -1]], np.int16))
+    queries = queries.cuda() if package == "torch" else queries
+    index = keylink.Index([5, 7], device="cuda")
+    table = keylink.FrozenMap([5, 7], np.array([0.5, 1.5], np.float32), device="cuda")
+    assert index.find(queries).tolist() == [[1, -1, 0], [0, 1, -1]]
+    assert index.find(queries.T).tolist() == [[1, 0], [-1, 1], [0, -1]]
+    assert index.contains(queries[1]).tolist() == [True, True, False]
+    assert table.get(queries[0], 9).tolist() == [1.5, 9, 0.5]
+    assert (index.find(queries[0, 0]).tolist(), index.find(queries[:0]).shape) == (1, (0, 3))

@@ -6,7 +6,13 @@ from samples import ROOT, run_python
 RUNNER = """import numpy; numpy.row_stack = numpy.vstack
 import runpy, sys; del sys.argv[0]; runpy.run_path(sys.argv[0], run_name="__main__")"""
 
-ON_EITHER = ["ring_numba.py", "ring_symmetric.py", "voxel_neighbours.py", "histogram.py", "embedding_torch.py"]
+ON_EITHER = [
+    "ring_numba.py",
+    "ring_symmetric.py",
+    "voxel_neighbours.py",
+    "histogram.py",
+    "embedding_torch.py",
+]
 
 
 @pytest.mark.parametrize(

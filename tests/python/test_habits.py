@@ -11,7 +11,8 @@ from keylink._devices import parse_device
 
 
 def test_a_map_follows_a_dict(device):
-    table, model = keylink.HashMap("int64", "float64", device=device), {}
+    table = keylink.HashMap("int64", "float64", device=device)
+    model: dict[int, float] = {}
     for either in (table, model):
         either[7] = 0.5
         either.update({3: 1.5, 7: 2.5, 9: 3.5})
@@ -92,7 +93,8 @@ def test_the_frameworks_name_types_and_devices():
 
     for dtype in (torch.int32, numba.int32, jax.numpy.int32):
         table = keylink.HashMap((dtype, 3), dtype, device=torch.device("cpu"))
-        assert (table.key_dtype, table.key_shape, table.value_dtype) == (np.int32, (3,), np.int32)
+        assert table.key_dtype == table.value_dtype == np.int32
+        assert table.key_shape == (3,)
     named = [0, np.int64(3), torch.device("cuda", 1), jax.devices("cpu")[0]]
     assert [str(parse_device(device)) for device in named] == ["cuda:0", "cuda:3", "cuda:1", "cpu"]
     for device in (True, -1, "0", 1.0):

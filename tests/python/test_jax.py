@@ -17,10 +17,12 @@ def queries(device):
 
 def test_lookups_are_traced(queries, device):
     index = keylink.Index(KEYS, device=device)
-    pairs = keylink.FrozenMap(KEYS, np.float32([[1, 2], [3, 4], [5, 6]]), device=device)
+    pairs = keylink.FrozenMap(KEYS, np.array([[1, 2], [3, 4], [5, 6]], np.float32), device=device)
 
     def answer(keys):
-        return kj.find(index, keys) + 10 * kj.get(pairs, keys, 0.5).sum(-1) + kj.contains(index, keys)
+        return (
+            kj.find(index, keys) + 10 * kj.get(pairs, keys, 0.5).sum(-1) + kj.contains(index, keys)
+        )
 
     expected = [[113, 9], [31, 72]]
     assert answer(queries).tolist() == jax.jit(answer)(queries).tolist() == expected
@@ -31,7 +33,7 @@ def test_lookups_are_traced(queries, device):
 
 
 def test_rows_are_on_the_last_axis(queries, device):
-    index = keylink.Index(np.int32([[900, 17], [1, 2]]), device=device)
+    index = keylink.Index(np.array([[900, 17], [1, 2]], np.int32), device=device)
     assert jax.jit(jax.vmap(lambda row: kj.find(index, row)))(queries).tolist() == [-1, 0]
 
 

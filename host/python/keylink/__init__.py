@@ -5,6 +5,7 @@ PyTorch and JAX import `keylink.triton`, `keylink.torch` and `keylink.jax`.
 """
 
 from . import cuda
+from ._arrays.frames import columns
 from ._counter import DistinctCounter
 from ._devices import gpu_count
 from ._distinct import factorize, unique
@@ -42,6 +43,7 @@ __all__ = [
     "Statistics",
     "Table",
     "TableFullError",
+    "columns",
     "cuda",
     "emit",
     "factorize",

@@ -21,7 +21,9 @@ class Block:
     def __init__(self, handle: Handle, address: int, nbytes: int, device: Device) -> None:
         self._handle = handle
         interface = {"shape": (nbytes,), "typestr": "|u1", "data": (address, False), "version": 3}
-        setattr(self, "__array_interface__" if device == CPU else "__cuda_array_interface__", interface)
+        setattr(
+            self, "__array_interface__" if device == CPU else "__cuda_array_interface__", interface
+        )
 
 
 def _aligned_copy(items: CArray, device: Device, stream: int) -> Handle:

@@ -7,6 +7,7 @@ from ._arrays.call import Call
 from ._arrays.conversion import as_array, as_keys
 from ._arrays.integers import checked_size
 from ._changing_table import ChangingTable
+from ._eager import eager
 from ._item_types import parse_type, to_c
 from ._library import lib
 from ._options import Job
@@ -40,6 +41,7 @@ class DistinctCounter(ChangingTable, kind="counter"):
     def precision(self) -> int:
         return int(self._info.precision)
 
+    @eager
     def add(self, keys: Any, *, stream: Any = None) -> None:
         key = self._key
         keys = as_array(keys, "the keys") if key.is_integer else as_keys(keys, key, "the keys")

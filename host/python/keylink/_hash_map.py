@@ -47,31 +47,37 @@ class HashMap(MutableTable, Map, kind="hash_map", exports="hash"):
         self, keys: Any, values: Any, *, out: Any = None, **options: Unpack[BatchOptions]
     ) -> None:
         """A key that is present keeps its value."""
-        self._update("insert", keys, options, typed_values(values, self._value), out)
+        self._apply("insert", keys, values, out, options)
 
     def insert_or_assign(
         self, keys: Any, values: Any, *, out: Any = None, **options: Unpack[BatchOptions]
     ) -> None:
         """A key that is present gets the new value."""
-        self._update("insert_or_assign", keys, options, typed_values(values, self._value), out)
+        self._apply("insert_or_assign", keys, values, out, options)
 
     def add(
         self, keys: Any, values: Any, *, out: Any = None, **options: Unpack[BatchOptions]
     ) -> None:
         """A key that is present gets the sum."""
-        self._update("add", keys, options, typed_values(values, self._value), out)
+        self._apply("add", keys, values, out, options)
 
     def min(
         self, keys: Any, values: Any, *, out: Any = None, **options: Unpack[BatchOptions]
     ) -> None:
         """A key that is present keeps the lesser value."""
-        self._update("min", keys, options, typed_values(values, self._value), out)
+        self._apply("min", keys, values, out, options)
 
     def max(
         self, keys: Any, values: Any, *, out: Any = None, **options: Unpack[BatchOptions]
     ) -> None:
         """A key that is present keeps the greater value."""
-        self._update("max", keys, options, typed_values(values, self._value), out)
+        self._apply("max", keys, values, out, options)
+
+    @eager
+    def _apply(
+        self, operation: str, keys: Any, values: Any, out: Any, options: BatchOptions
+    ) -> None:
+        self._update(operation, keys, options, typed_values(values, self._value), out)
 
     def number(self, keys: Any, *, out: Any = None, **options: Unpack[BatchOptions]) -> None:
         """Gives new keys the values 0, 1, 2 and so on, in no order."""
@@ -132,7 +138,7 @@ class HashMap(MutableTable, Map, kind="hash_map", exports="hash"):
         return value
 
     def update(self, other: Any) -> None:
-        """As a `dict` does, with a `HashMap`, a mapping or pairs. For arrays, `insert_or_assign`."""
+        """As a `dict` does, with a `HashMap`, a mapping or pairs."""
         if isinstance(other, HashMap):
             self.merge(other, "replace")
         else:

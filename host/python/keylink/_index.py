@@ -6,6 +6,7 @@ from numpy.typing import DTypeLike
 from ._arrays.call import Call
 from ._arrays.conversion import as_array, as_queries
 from ._builder import ChunkBuilder
+from ._eager import eager
 from ._filter import filter_index
 from ._item_types import POSITION, parse_type, to_c, uint128
 from ._keyed_table import Specializable
@@ -43,6 +44,7 @@ class Index(Specializable, kind="index"):
         """Each query's position, or -1. They are int64, unless `out` has 32-bit integers."""
         return self._look_up(lib.keylink_find, queries, POSITION, -1, out, stream)
 
+    @eager
     def lower_bound(self, queries: Any, *, out: Any = None, stream: Any = None) -> Any:
         """How many keys come before each query, in an index of ascending or descending keys."""
         if type(queries) is int and not -(2**127) <= queries < 2**128:

@@ -6,6 +6,7 @@ from typing import Any, Self
 from ._arrays.call import Call
 from ._arrays.conversion import as_array
 from ._arrays.items import Items
+from ._eager import eager
 from ._item_types import POSITION
 from ._library import lib
 from ._options import Job, Options
@@ -59,6 +60,7 @@ class KeyedTable(Searchable):
     def assume_present(self) -> bool:
         return bool(self._info.assume_present)
 
+    @eager
     def key_at(self, positions: Any, *, out: Any = None, stream: Any = None) -> Any:
         """The key at each position. A hashed table needs `keep_keys`. This call waits."""
         positions = as_array(positions, "the positions")

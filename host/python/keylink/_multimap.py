@@ -9,6 +9,7 @@ from ._arrays.call import Call
 from ._arrays.conversion import as_array, as_keys, as_queries, as_values, one_value, typed_values
 from ._arrays.items import Items
 from ._changing_table import ChangingTable
+from ._eager import eager
 from ._item_types import FLAG, POSITION, ItemType
 from ._keyed_table import KeyedTable, read_pairs
 from ._library import lib
@@ -79,10 +80,12 @@ class MultiMap(KeyedTable, Valued, ChangingTable, kind="multimap"):
             return len(self._locked(self._match_masked, call, inputs, miss)[0])
         return self._match(call, inputs, (), miss)
 
+    @eager
     def retrieve(self, queries: Any, *, out: Any = None, stream: Any = None) -> tuple[Any, ...]:
         """`(positions, values)`: a query's position and a value for every match, by query."""
         return self._retrieve(queries, None, out, stream)
 
+    @eager
     def retrieve_outer(
         self, queries: Any, default: Any = 0, *, out: Any = None, stream: Any = None
     ) -> tuple[Any, ...]:

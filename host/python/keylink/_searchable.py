@@ -1,5 +1,6 @@
 """Bulk lookups, for every table that has keys."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from ._arrays import integers
 from ._arrays.call import Call
-from ._arrays.conversion import as_queries, is_array
+from ._arrays.conversion import as_queries
+from ._arrays.direct import look_up_directly
+from ._devices import CPU
 from ._eager import eager
 from ._item_types import FLAG, ItemType
 from ._library import lib
@@ -27,10 +30,15 @@ class Searchable(Table):
     def _item_text(self) -> str:
         return f"{self._key} keys" + (f" to {self._value}" if self._value else "")
 
+    @functools.cached_property
+    def _is_direct(self) -> bool:
+        """Whether lookups may skip `Call`. A table that changes must order them among its calls."""
+        return self._device != CPU and self._lock is None and self._key.is_integer
+
     def _single(self, key: Any) -> Any:
         if type(key) is int and not self._key.lanes:
             return key
-        shape = tuple(key.shape) if is_array(key) else np.array(key, object).shape
+        shape = tuple(key.shape) if hasattr(key, "shape") else np.array(key, object).shape
         if shape != self.key_shape:
             raise TypeError(f"one key has shape {self.key_shape}, but this has shape {shape}")
         return key
@@ -46,6 +54,11 @@ class Searchable(Table):
         stream: Any,
     ) -> Any:
         """Runs a C function that gives one result for each query. A missing query gets `miss`."""
+        if out is None and stream is None and self._is_direct and not result.lanes:
+            table = self._handle.pointer
+            results = look_up_directly(function, table, self._device, queries, result.dtype)
+            if results is not None:
+                return results
         queries = as_queries(queries, self._key)
         call = Call(self._device, stream, queries, out)
         inputs = call.read(queries, self._key, "the queries")

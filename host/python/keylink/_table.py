@@ -261,7 +261,9 @@ def from_buffer(array: Any, *, stream: Any = None, format: int = FORMAT) -> Any:
     The table keeps the array alive. An immutable one is copied if it is not aligned to 64 bytes.
     """
     is_bytes = isinstance(array, bytes | bytearray | memoryview)
-    handle, is_shared = borrow(np.frombuffer(array, np.uint8) if is_bytes else array, stream, format)
+    handle, is_shared = borrow(
+        np.frombuffer(array, np.uint8) if is_bytes else array, stream, format
+    )
     table = wrap(handle, None)
     table._borrowed(is_shared)
     return table

@@ -67,7 +67,9 @@ def _traced(
             look_up(_OnGpu(keys), out=_OnGpu(results), stream=context.stream)
 
     # A lookup takes queries of any shape, so a batch is just one more axis.
-    return buffer_callback(run, jax.ShapeDtypeStruct(shape, dtype), vmap_method="expand_dims")(queries)
+    return buffer_callback(run, jax.ShapeDtypeStruct(shape, dtype), vmap_method="expand_dims")(
+        queries
+    )
 
 
 _DLPACK_CPU = 1

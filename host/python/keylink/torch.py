@@ -60,7 +60,9 @@ def _get(
 
 
 # A CUDA graph cannot capture the waits of this one.
-@torch.library.custom_op("keylink::encode", mutates_args=["block"], tags=[torch.Tag.cudagraph_unsafe])
+@torch.library.custom_op(
+    "keylink::encode", mutates_args=["block"], tags=[torch.Tag.cudagraph_unsafe]
+)
 def _encode(
     block: torch.Tensor, keys: torch.Tensor, are_rows: bool, dtype: torch.dtype, limit: int
 ) -> torch.Tensor:
@@ -100,7 +102,9 @@ class _Form(NamedTuple):
     def of(table: Searchable) -> "_Form":
         value = table._value
         value_type = to_torch_type(value.dtype) if value else None
-        return _Form(type(table).__name__, bool(table.key_shape), value_type, value.lanes if value else 0)
+        return _Form(
+            type(table).__name__, bool(table.key_shape), value_type, value.lanes if value else 0
+        )
 
 
 class Table(torch.nn.Module):  # type: ignore[misc]

@@ -76,11 +76,14 @@ def test_float_rows_match_bit_by_bit():
 
 
 @pytest.mark.parametrize("kind", FOR_ROWS)
-def test_dates_in_another_unit_are_refused(kind):
+def test_dates_in_another_unit_are_converted_and_other_types_refused(kind):
     days = np.array(["1970-01-02", "2024-05-06"], "M8[D]")
     table = copy.deepcopy(build(kind, days, "cpu"))
     assert_finds(table, days[::-1], [1, 0])
-    for other in (days.astype("M8[s]"), days.view("m8[D]"), days.view(np.int64)):
+    assert_finds(table, days.astype("M8[s]"), [0, 1])
+    if kind != "DistinctCounter":
+        assert_finds(table, days.astype("M8[s]") + np.arange(2).astype("m8[s]"), [0, -1])
+    for other in (days.view("m8[D]"), days.view(np.int64)):
         with pytest.raises(TypeError, match=r"the table has datetime64\[D\]"):
             assert_finds(table, other, [0, 1])
 
@@ -127,3 +130,17 @@ def test_the_longest_rows_as_results_and_their_limit():
 def test_a_table_is_not_a_sequence(kind):
     with pytest.raises(TypeError, match="not reversible"):
         reversed(build(kind, np.array([0, 1, 2]), "cpu"))
+
+
+@pytest.mark.parametrize("kind", ["S", "U"])
+def test_strings_compare_by_value_across_widths(device, kind):
+    keys = np.array(["ab", "abc", ""], kind)
+    index = keylink.Index(keys, device=device)
+    assert index.find(np.array(["abcd", "abc", "ab", ""], f"{kind}9")).tolist() == [-1, 1, 0, 2]
+    assert index.find(np.ma.array(keys[:1].astype(f"{kind}2"), mask=[True])).tolist() == [-1]
+    assert [index[key] for key in keys.tolist()] == [0, 1, 2]
+    assert np.array("abcd", kind).item() not in index
+    table = keylink.HashSet(keys.dtype, device=device)
+    with pytest.raises(OverflowError, match="cannot hold the item at position 1"):
+        table.insert(np.array(["a", "abcd"], kind))
+    assert len(table) == 0

@@ -11,13 +11,13 @@ import numpy as np
 
 import keylink
 
-KEYS = np.arange(16)
+KEYS = np.arange(1000)
 ROUNDS, CALLS = 20, 100
 
 
 def calls_on(keys: Any, device: str, other_stream: Any = None) -> dict[str, Callable[[], Any]]:
     index, out = keylink.Index(keys), keys + 0
-    growing, fixed = (keylink.HashMap("int64", "int64", 64, device=device) for _ in range(2))
+    growing, fixed = (keylink.HashMap("int64", "int64", 4096, device=device) for _ in range(2))
     fixed.set_growth(0)
     growing.add(keys, keys)
     pairs = keylink.MultiMap(keys, keys)

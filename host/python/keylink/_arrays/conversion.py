@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from .. import _quspin
 from .._item_types import DType, ItemType
-from . import frames, integers
+from . import arrow, frames, integers
 from .frameworks import NUMPY, Framework, framework_of
 
 
 def is_array(data: Any) -> bool:
     """Whether `data` has a type of its own, unlike Python's numbers and lists."""
     typed = framework_of(data.__class__) is not None or hasattr(data, "__array__")
+    typed = typed or isinstance(data, frames.Columns) or arrow.is_arrow(data)
     objects = typed and getattr(getattr(data, "dtype", None), "kind", "") == "O"
     return isinstance(data, np.ma.MaskedArray) if objects else typed
 
@@ -36,43 +37,57 @@ def _from_host(data: Any, what: str, dtype: DType | None) -> NDArray[Any]:
 
 
 def as_array(data: Any, what: str, dtype: DType | None = None, are_queries: bool = False) -> Any:
-    """An array as it is. Python's integers, and a data frame's, become `dtype` if there is one.
+    """An array as it is. Python's integers, columns, strings and dates become `dtype`, if given.
 
-    A frame's integer that the rows cannot hold is an error, unless the rows `are_queries`.
+    An item that the type cannot hold is an error, unless the items `are_queries`, and it misses.
     """
     if type(data) is np.ndarray and data.dtype.kind in "iufcb":
         return data
     if not is_array(data):
         return integers.as_array(data, what, dtype)
     framework = framework_of(data.__class__)
-    if framework is NUMPY or isinstance(data, np.generic):
-        return _from_host(data, what, dtype)
-    if framework is not None and type(framework) is not Framework:
+    if framework not in (None, NUMPY) and type(framework) is not Framework:
         return data
-    if columns := frames.columns_of(data):
-        rows, changed = frames.read_rows(columns, dtype)
-        if not changed.any():
-            return rows
-        if are_queries:
-            return np.ma.array(rows, mask=changed)
-        row, column = np.argwhere(changed)[0]
+    read = frames.read_frame(data)
+    if read is data and framework not in (None, NUMPY):
+        return data
+    if isinstance(read, frames.Columns):
+        items, changed = frames.side_by_side(read, dtype)
+    else:
+        items = _from_host(read, what, dtype)
+        if dtype is None or not (items.dtype.kind == dtype.kind in frames.SCALED_KINDS):
+            return items
+        items, changed = _rescaled(items, dtype)
+    if changed.any() and not are_queries:
+        position, column = np.argwhere(changed.reshape(-1, changed.shape[-1]))[0]
+        cell = f"in column {column} " if changed.shape[-1] > 1 else ""
         raise OverflowError(
-            f"{what}: {ItemType(rows.dtype)} cannot hold the integer in column {column} "
-            f"at position {row}"
+            f"{what}: {ItemType(items.dtype)} cannot hold the item {cell}at position {position}"
         )
-    column = frames.read_column(data)
-    return data if framework is not None and column is data else _from_host(column, what, dtype)
+    return frames.hide(items, changed)
+
+
+def _rescaled(items: Any, dtype: DType) -> tuple[Any, NDArray[np.bool_]]:
+    """Strings in another width, or dates in another unit, and as one column, those that changed."""
+    converted, changed = frames.convert(np.asarray(items), dtype)
+    if isinstance(items, np.ma.MaskedArray):
+        converted, changed = np.ma.array(converted, mask=items.mask), changed & ~items.mask
+    return converted, np.asarray(changed)[..., None]
 
 
 def as_keys(keys: Any, key: ItemType, what: str, are_queries: bool = False) -> Any:
-    """An array as it is, or Python's integers as an array of `key`, which must hold them."""
+    """An array as it is, or Python's objects as an array of `key`, which must hold them."""
     if is_array(keys):
         return as_array(keys, what, key.dtype, are_queries)
-    if isinstance(keys, Sized) and len(keys) == 0:
+    if isinstance(keys, Sized) and len(keys) == 0 and not isinstance(keys, str | bytes):
         return np.empty((0, *key.shape), key.dtype)
-    if key.kind not in "iu":
-        raise TypeError(f"the table's keys are {key}, so {what} must be arrays of that type")
-    return integers.as_array(keys, what, key.dtype)
+    if key.kind in "iu":
+        return integers.as_array(keys, what, key.dtype)
+    if key.kind in frames.SCALED_KINDS:
+        listed = keys if isinstance(keys, list | tuple) else np.asarray(keys, object).tolist()
+        if (array := np.asarray(listed)).dtype.kind == key.kind:
+            return as_array(array, what, key.dtype, are_queries)
+    raise TypeError(f"the table's keys are {key}, so {what} must be arrays of that type")
 
 
 def as_queries(queries: Any, key: ItemType) -> Any:

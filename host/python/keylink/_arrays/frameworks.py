@@ -4,7 +4,7 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +56,7 @@ class Framework:
         raise ValueError(f"the {type(array).__name__} is not evenly spaced; pass a contiguous copy")
 
 
-def _any_field(mask: NDArray[Any]) -> NDArray[np.bool_]:
+def any_field(mask: NDArray[Any]) -> NDArray[np.bool_]:
     """The mask of an array of records has a flag for each field."""
     if mask.dtype.names is None:
         return mask
@@ -68,7 +68,7 @@ class NumPy(Framework):
     def memory(self, array: Any, stream: int) -> Memory:
         memory = from_numpy(array)
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
-            memory.missing = _any_field(np.ma.getmaskarray(array))
+            memory.missing = any_field(np.ma.getmaskarray(array))
         return memory
 
     def empty(self, like: Any, shape: tuple[int, ...], dtype: DType, stream: int) -> Any:
@@ -81,6 +81,8 @@ class NumPy(Framework):
 class PooledFramework(Framework):
     """A library with a current stream, and a pool that reuses memory in stream order."""
 
+    package: ClassVar[str]
+
     def __init__(self) -> None:
         self.pool = Pool(self._allocate)
 
@@ -89,6 +91,14 @@ class PooledFramework(Framework):
         raise NotImplementedError
 
     def current_stream(self, gpu: int) -> int:
+        raise NotImplementedError
+
+    def plain(self, array: Any, gpu: int) -> tuple[int, int, DType] | None:
+        """The address, size and type of a contiguous array on `gpu`. None for any other."""
+        raise NotImplementedError
+
+    def plain_like(self, array: Any, dtype: DType) -> tuple[Any, int]:
+        """A new array like a plain one, for the current stream, and its address."""
         raise NotImplementedError
 
     def _allocate(self, nbytes: int, gpu: int, stream: int) -> tuple[int, object, object]:
@@ -103,6 +113,8 @@ class _StreamHandle(NamedTuple):
 
 
 class CuPy(PooledFramework):
+    package = "cupy"
+
     def is_active(self) -> bool:
         return "cupy" in sys.modules
 
@@ -119,6 +131,15 @@ class CuPy(PooledFramework):
             raise unknown_type(array.dtype)
         device = Device(DEVICE_CUDA, data.device_id)
         return Memory(data.ptr, array.shape, strides, array.dtype, device, array)
+
+    def plain(self, array: Any, gpu: int) -> tuple[int, int, DType] | None:
+        data, current = array.data, sys.modules["cupy"].cuda.runtime.getDevice()
+        is_plain = data.device_id == gpu == current and array.flags.c_contiguous
+        return (data.ptr, array.size, array.dtype) if is_plain else None
+
+    def plain_like(self, array: Any, dtype: DType) -> tuple[Any, int]:
+        made = sys.modules["cupy"].ndarray(array.shape, dtype)
+        return made, made.data.ptr
 
     def _make(self, gpu: int, stream: int, make: Callable[..., Any], *arguments: Any) -> Any:
         """CuPy's object for `stream`, and what `make` returns while that stream is current."""
@@ -166,6 +187,8 @@ def to_torch_type(dtype: DType) -> Any:
 
 
 class PyTorch(PooledFramework):
+    package = "torch"
+
     def is_active(self) -> bool:
         return "torch" in sys.modules and sys.modules["torch"].cuda.is_initialized()
 
@@ -190,6 +213,17 @@ class PyTorch(PooledFramework):
         strides = None if packed else tuple(dtype.itemsize * step for step in array.stride())
         device = Device(DEVICE_CUDA, array.get_device()) if array.is_cuda else CPU
         return Memory(array.data_ptr(), tuple(array.shape), strides, dtype, device, array)
+
+    def plain(self, array: Any, gpu: int) -> tuple[int, int, DType] | None:
+        torch = sys.modules["torch"]
+        is_dense = type(array) is torch.Tensor and array.is_cuda and array.layout is torch.strided
+        if not is_dense or array.get_device() != gpu or not array.is_contiguous() or array.is_neg():
+            return None
+        return array.data_ptr(), array.numel(), _from_torch_type(array.dtype)
+
+    def plain_like(self, array: Any, dtype: DType) -> tuple[Any, int]:
+        made = sys.modules["torch"].empty_like(array, dtype=to_torch_type(dtype))
+        return made, made.data_ptr()
 
     def by_value(self, array: Any) -> Any:
         """PyTorch can negate or conjugate a view by setting a bit on it."""
@@ -245,7 +279,7 @@ class Numba(Framework):
 
 
 NUMPY = NumPy()
-_POOLED = {"cupy": CuPy(), "torch": PyTorch()}
+_POOLED = {framework.package: framework for framework in (CuPy(), PyTorch())}
 _BY_PACKAGE = {**_POOLED, "jaxlib": Jax(), "numba": Numba()}
 
 

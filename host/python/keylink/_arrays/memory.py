@@ -36,7 +36,7 @@ _BYTE = np.dtype(np.uint8)
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)
 )
-_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
 
@@ -98,7 +98,7 @@ def from_dlpack(array: Any, stream: int) -> Memory:
         capsule = array.__dlpack__(**options)
     # The capsule is borrowed, not consumed, so its own destructor releases the tensor.
     name = _capsule_name(capsule)
-    address, flags = _capsule_pointer(capsule, name), 0
+    address, flags = capsule_pointer(capsule, name), 0
     if name == b"dltensor_versioned":
         major, _, _, _, flags = _VERSIONED.unpack(ctypes.string_at(address, _VERSIONED.size))
         if major != _VERSION[0]:
