@@ -9,6 +9,26 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
 endif()
 
+# The user's own toolkit is used if there is one. Otherwise NVIDIA's packages on PyPI provide it.
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(CMAKE_CUDA_COMPILER nvcc
+    PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin NO_CMAKE_SYSTEM_PATH)
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(fetched ${CMAKE_CURRENT_BINARY_DIR}/cuda)
+    execute_process(RESULT_VARIABLE fetch_failed COMMAND ${CMAKE_COMMAND} -E env
+      "PYTHON=${Python_EXECUTABLE}" bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts/fetch-cuda ${fetched})
+    if(fetch_failed)
+      message(FATAL_ERROR "nvcc was not found, and fetching it needs python3 with its venv module, "
+        "and PyPI. Install those, or the CUDA toolkit, or set CUDACXX to your nvcc.")
+    endif()
+    set(CMAKE_CUDA_COMPILER ${fetched}/bin/nvcc CACHE FILEPATH "The CUDA compiler" FORCE)
+    # pip deletes its build folder, and the library must not load code from where that was.
+    if(SKBUILD)
+      set(KEYLINK_CUDA_LIBRARIES /usr/local/cuda/lib64 CACHE PATH "Where NVRTC may be")
+    endif()
+  endif()
+endif()
+
 project(keylink VERSION ${keylink_version} LANGUAGES C CXX CUDA)
 
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)

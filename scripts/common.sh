@@ -29,6 +29,8 @@ need() {
   fi
 }
 
+need_venv() { python3 -c 'import ensurepip' 2>/dev/null || need python3-venv:ensurepip; }
+
 # Prints the compute capabilities of this machine's GPUs, such as 80;90, and fails if it has none.
 gpu_architectures() {
   nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
@@ -61,7 +63,7 @@ choose_languages() {
       python)
         python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
           fail "the Python tests need Python 3.11 or newer as python3. To leave them out: $0 cpp julia"
-        python3 -c 'import ensurepip' 2>/dev/null || need python3-venv:ensurepip
+        need_venv
         ;;
       julia)
         has micromamba || has mamba || has conda ||
@@ -72,8 +74,12 @@ choose_languages() {
   done
 }
 
-has nvcc || fail "nvcc was not found. Install the CUDA toolkit, version 12 or newer, or set CUDA_HOME."
 need g++:g++ ninja-build:ninja cmake:cmake
+if ! has nvcc; then
+  need_venv
+  scripts/fetch-cuda build-tools/cuda
+  PATH=$root/build-tools/cuda/bin:$PATH
+fi
 
 # Ubuntu 22.04 has CMake 3.22.
 if ! printf '3.24\n%s\n' "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -CV; then

@@ -14,21 +14,29 @@ function link_library(path)
     symlink(abspath(path), LIBRARY)
 end
 
-function build_library()
-    isnothing(Sys.which("cmake")) && error(
-        "KeyLink needs cmake on the PATH to build its library. " *
+"Puts CMake and Ninja from PyPI on this process's PATH."
+function fetch_cmake(folder)
+    isnothing(Sys.which("python3")) && error(
+        "KeyLink needs cmake on the PATH to build its library, or python3 to fetch that. " *
         "To do without, install KeyLink's binary archive, " *
         "or set KEYLINK_LIBRARY to the path of a built libkeylink.so.",
     )
+    run(`python3 -m venv $folder`)
+    run(`$(joinpath(folder, "bin", "pip")) install --quiet cmake ninja`)
+    ENV["PATH"] = joinpath(folder, "bin") * ":" * ENV["PATH"]
+end
+
+function build_library()
     # Directly inside a clone, as in a checkout, so that ccache sees the same relative paths.
     build = joinpath(WORK, "build")
-    # Makefiles pass nvcc a file of absolute paths, which defeats ccache.
-    ninja = !haskey(ENV, "CMAKE_GENERATOR") && !isnothing(Sys.which("ninja"))
-    generator = ninja ? `-G Ninja` : ``
     jobs = get(ENV, "CMAKE_BUILD_PARALLEL_LEVEL", min(Sys.CPU_THREADS, 8))
     rm(WORK; force=true, recursive=true)
     mkpath(WORK)
     try
+        isnothing(Sys.which("cmake")) && fetch_cmake(joinpath(WORK, "build-tools"))
+        # Makefiles pass nvcc a file of absolute paths, which defeats ccache.
+        ninja = !haskey(ENV, "CMAKE_GENERATOR") && !isnothing(Sys.which("ninja"))
+        generator = ninja ? `-G Ninja` : ``
         run(`cmake -S $(sources(WORK)) -B $build $generator -DKEYLINK_BUILD_TOOLS=OFF`)
         run(`cmake --build $build --target keylink --parallel $jobs`)
         mv(realpath(joinpath(build, "lib", "libkeylink.so")), LIBRARY; force=true)

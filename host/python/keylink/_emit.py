@@ -1,7 +1,9 @@
 """The lookups as device code for other compilers."""
 
+import contextlib
 import ctypes
 import functools
+import importlib
 import itertools
 import os
 from typing import Any, Literal
@@ -15,6 +17,16 @@ def modules() -> list[str]:
     """The names that `emit` takes: one for each kind of table and width of query."""
     names = itertools.takewhile(bool, map(lib.keylink_module_name, itertools.count()))
     return [name.decode() for name in names]
+
+
+@functools.cache
+def _load_nvrtc() -> None:
+    """Loads the NVRTC that CuPy and Numba use, which the C library then finds by its name.
+
+    The one from PyPI is not on the loader's path. If this finds none, the C library seeks its own.
+    """
+    with contextlib.suppress(ImportError, RuntimeError):
+        importlib.import_module("cuda.pathfinder").load_nvidia_dynamic_lib("nvrtc")
 
 
 def emit(
@@ -34,6 +46,8 @@ def emit(
     """
     if format not in FORMATS:
         raise ValueError(f"the format is {format!r}, but must be one of {', '.join(FORMATS)}")
+    if nvrtc_path is None and format in ("ltoir", "ptx"):
+        _load_nvrtc()
     path = None if nvrtc_path is None else c_path(nvrtc_path)
     options = CEmitOptions(ctypes.sizeof(CEmitOptions), path, arch)
     if table is not None:
