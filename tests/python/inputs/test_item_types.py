@@ -133,10 +133,12 @@ def test_a_table_is_not_a_sequence(kind):
 
 
 @pytest.mark.parametrize("kind", ["S", "U"])
-def test_strings_compare_by_value_across_widths(device, kind):
+def test_strings_compare_by_value_across_widths(device, kind, tmp_path):
     keys = np.array(["ab", "abc", ""], kind)
     index = keylink.Index(keys, device=device)
-    assert index.find(np.array(["abcd", "abc", "ab", ""], f"{kind}9")).tolist() == [-1, 1, 0, 2]
+    index.save(tmp_path / "table")
+    for table in (index, keylink.load(tmp_path / "table")):
+        assert table.find(np.array(["abcd", "abc", "ab", ""], f"{kind}9")).tolist() == [-1, 1, 0, 2]
     assert index.find(np.ma.array(keys[:1].astype(f"{kind}2"), mask=[True])).tolist() == [-1]
     assert [index[key] for key in keys.tolist()] == [0, 1, 2]
     assert np.array("abcd", kind).item() not in index

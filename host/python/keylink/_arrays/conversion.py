@@ -55,9 +55,10 @@ def as_array(data: Any, what: str, dtype: DType | None = None, are_queries: bool
         items, changed = frames.side_by_side(read, dtype)
     else:
         items = _from_host(read, what, dtype)
-        if dtype is None or not (items.dtype.kind == dtype.kind in frames.SCALED_KINDS):
+        scale = _scale_for(items.dtype, dtype)
+        if scale is None:
             return items
-        items, changed = _rescaled(items, dtype)
+        items, changed = _rescaled(items, scale)
     if changed.any() and not are_queries:
         position, column = np.argwhere(changed.reshape(-1, changed.shape[-1]))[0]
         cell = f"in column {column} " if changed.shape[-1] > 1 else ""
@@ -65,6 +66,17 @@ def as_array(data: Any, what: str, dtype: DType | None = None, are_queries: bool
             f"{what}: {ItemType(items.dtype)} cannot hold the item {cell}at position {position}"
         )
     return frames.hide(items, changed)
+
+
+def _scale_for(given: DType, held: DType | None) -> DType | None:
+    """The width or unit in which a table of `held` has strings or dates such as these."""
+    if held is None or given.kind not in frames.SCALED_KINDS:
+        return None
+    is_loaded = held.kind == "V" and held.names is None  # a file keeps only the size
+    if is_loaded and given.kind in "SU":
+        length, rest = divmod(held.itemsize, np.dtype(f"{given.kind}1").itemsize)
+        return None if rest else np.dtype(f"{given.kind}{length}")
+    return held if held.kind == given.kind else None
 
 
 def _rescaled(items: Any, dtype: DType) -> tuple[Any, NDArray[np.bool_]]:
