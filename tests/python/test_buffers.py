@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import keylink
+from keylink._buffers import share
+from keylink._devices import parse_device
 
 
 def aligned(nbytes, offset=0):
@@ -94,3 +96,10 @@ def test_the_words_of_a_view_begin_with_the_address_of_the_block():
     words, buffer = index.view_words(), index.buffer()
     assert words[0] == buffer.ctypes.data
     np.testing.assert_array_equal(words[1:], buffer.view(np.uint64)[1:16])
+
+
+def test_the_buffer_of_a_gpu_table_opens_as_it_is():
+    """The library asks the driver where an address is, so host memory can stand in."""
+    table = fixed_map()
+    buffer = share(table._handle, table._info.block, table.nbytes, parse_device("cuda:0"))
+    assert keylink.from_buffer(buffer)[7] == 70

@@ -99,7 +99,7 @@ def all_facts():
     structs = [
         struct
         for struct in ctypes.Structure.__subclasses__()
-        if struct.__module__.startswith("keylink")
+        if struct.__module__.startswith("keylink") and struct.__module__ != "keylink._arrays.arrow"
     ]
     facts = [fact for struct in structs for fact in struct_facts(struct)]
     for name, value in vars(_structs).items():

@@ -138,7 +138,7 @@ PAIR, OTHER = np.zeros(1, "i4,i4"), np.zeros(1, "u4,f4")
     "misuse",
     [
         lambda: keylink.Index(PAIR).find(OTHER),
-        lambda: keylink.Index(np.zeros(1, "M8[D]")).find(np.zeros(1, "M8[s]")),
+        lambda: keylink.Index(np.zeros(1, "M8[D]")).find(np.zeros(1, "m8[D]")),
         lambda: keylink.FrozenMap([1], PAIR).get([1], out=OTHER.copy()),
         lambda: keylink.MultiMap(PAIR, [1]).extend(OTHER, [1]),
         lambda: keylink.MultiMap([1], PAIR).extend([1], OTHER),

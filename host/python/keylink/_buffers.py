@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays.memory import Memory
+from ._arrays.memory import CudaArray, Memory
 from ._devices import CPU, Device
 from ._handle import Handle
 from ._library import lib
@@ -15,15 +15,20 @@ from ._structs import CArray, CDevice
 _ALIGNMENT = 64
 
 
-class Block:
-    """Describes a table's memory to NumPy or to a GPU library, and keeps that memory alive."""
+class HostArray:
+    """As `CudaArray`, for NumPy."""
 
-    def __init__(self, handle: Handle, address: int, nbytes: int, device: Device) -> None:
-        self._handle = handle
-        interface = {"shape": (nbytes,), "typestr": "|u1", "data": (address, False), "version": 3}
-        setattr(
-            self, "__array_interface__" if device == CPU else "__cuda_array_interface__", interface
-        )
+    def __init__(self, interface: dict[str, Any], owner: object) -> None:
+        self.__array_interface__, self._owner = interface, owner
+
+
+Block = HostArray | CudaArray
+
+
+def share(handle: Handle, address: int, nbytes: int, device: Device) -> Block:
+    """Describes a table's memory to NumPy or to a GPU library, and keeps that memory alive."""
+    interface = {"shape": (nbytes,), "typestr": "|u1", "data": (address, False), "version": 3}
+    return HostArray(interface, handle) if device == CPU else CudaArray(interface, handle)
 
 
 def _aligned_copy(items: CArray, device: Device, stream: int) -> Handle:

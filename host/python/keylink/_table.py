@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays.call import Call
-from ._buffers import Block, borrow
+from ._buffers import Block, borrow, share
 from ._devices import CPU, Device, current_gpu, synchronize
 from ._exports import Constants, TableSignature
 from ._handle import Handle
@@ -165,7 +165,7 @@ class Table:
         return np.asarray(block) if self._device == CPU else block
 
     def _block(self) -> Block:
-        return Block(self._handle, self._info.block, self.nbytes, self._device)
+        return share(self._handle, self._info.block, self.nbytes, self._device)
 
     def _borrowed(self, is_shared: bool) -> None:
         """Follows `from_buffer`, which says whether changes to the table would reach the array."""

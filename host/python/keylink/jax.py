@@ -12,6 +12,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.experimental.buffer_callback import buffer_callback
 
+from ._arrays.memory import CudaArray, dlpack_device
+from ._devices import CPU
 from ._index import Index
 from ._searchable import Searchable
 from ._values import Map
@@ -61,22 +63,16 @@ def _traced(
         return jnp.zeros(shape, dtype)
 
     def run(context: Any, results: Any, keys: Any) -> None:
-        if keys.__dlpack_device__()[0] == _DLPACK_CPU:
+        if dlpack_device(keys) == CPU:
             look_up(np.asarray(keys), out=np.asarray(results))
         else:
-            look_up(_OnGpu(keys), out=_OnGpu(results), stream=context.stream)
+            # XLA's buffers are ready on its stream, so they need none of DLPack's waits.
+            inputs, outputs = (
+                CudaArray(each.__cuda_array_interface__, each) for each in (keys, results)
+            )
+            look_up(inputs, out=outputs, stream=context.stream)
 
     # A lookup takes queries of any shape, so a batch is just one more axis.
     return buffer_callback(run, jax.ShapeDtypeStruct(shape, dtype), vmap_method="expand_dims")(
         queries
     )
-
-
-_DLPACK_CPU = 1
-
-
-class _OnGpu:
-    """One of XLA's buffers, which is ready on the stream that the lookup runs on."""
-
-    def __init__(self, buffer: Any) -> None:
-        self.__cuda_array_interface__ = buffer.__cuda_array_interface__

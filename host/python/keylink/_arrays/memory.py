@@ -53,6 +53,18 @@ class Memory:
     missing: NDArray[np.bool_] | None = None  # true where a mask hides the element
 
 
+class CudaArray:
+    """Nothing but the CUDA array interface, and a reference to whatever owns the memory."""
+
+    def __init__(self, interface: dict[str, Any], owner: object) -> None:
+        self._interface, self._owner = interface, owner
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        """A property, since `framework_of` looks at an array's class."""
+        return self._interface
+
+
 def from_numpy(array: NDArray[Any]) -> Memory:
     flags = array.flags
     strides = None if flags.c_contiguous else array.strides
