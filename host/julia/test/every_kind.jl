@@ -114,10 +114,10 @@ each_kind("wide keys") do kind
     check_answers(make(kind, wide), [wide; UInt128(2)^64], [1, 2, 3, 0])
 
     rows = [Int32.((1, 2, i)) for i in 1:3]
-    kind == chunked && return @test_throws "rows have no order" make(kind, rows)
     check_answers(make(kind, rows[1:2]), rows, [1, 2, 0])
 
     padded = [Padded(1, 2), Padded(2, 2), Padded(1, 3)]
+    kind == chunked && return @test_throws "rows have no order" make(kind, padded)
     table = make(kind, with_padding(padded[1:2], 0xaa))
     check_answers(table, with_padding(padded, 0x55), [1, 2, 0])
     @test bytes(table) == bytes(make(kind, with_padding(padded[1:2], 0x00)))
