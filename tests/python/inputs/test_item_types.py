@@ -140,6 +140,8 @@ def test_strings_compare_by_value_across_widths(device, kind, tmp_path):
     for table in (index, keylink.load(tmp_path / "table")):
         assert table.find(np.array(["abcd", "abc", "ab", ""], f"{kind}9")).tolist() == [-1, 1, 0, 2]
     assert index.find(np.ma.array(keys[:1].astype(f"{kind}2"), mask=[True])).tolist() == [-1]
+    too_long = np.ma.array(np.array(["abcd", "wxyz", "ab"], kind), mask=[False, True, False])
+    assert index.find(too_long).tolist() == [-1, -1, 0]
     assert [index[key] for key in keys.tolist()] == [0, 1, 2]
     assert np.array("abcd", kind).item() not in index
     table = keylink.HashSet(keys.dtype, device=device)

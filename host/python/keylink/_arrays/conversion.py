@@ -26,8 +26,11 @@ def _from_host(data: Any, what: str, dtype: DType | None) -> NDArray[Any]:
     if type(data) is not np.ndarray and isinstance(data, np.ma.MaskedArray):
         if data is np.ma.masked:  # which is a float, whatever array it came from
             return np.ma.array(np.zeros((), np.int64 if dtype is None else dtype), mask=True)
-        plain = data.filled(0) if data.dtype.hasobject else data.data
-        return np.ma.array(as_array(plain, what, dtype), mask=np.ma.getmask(data))
+        if data.dtype.hasobject:
+            plain = integers.as_array(data.filled(0), what, dtype)
+        else:
+            plain = _from_host(data.data, what, dtype)
+        return np.ma.array(plain, mask=np.ma.getmask(data))
     array = np.asarray(data)
     if array.dtype.kind in "iufcb":  # the C library swaps the bytes of numbers
         return array
@@ -56,7 +59,7 @@ def as_array(data: Any, what: str, dtype: DType | None = None, are_queries: bool
     else:
         items = _from_host(read, what, dtype)
         scale = _scale_for(items.dtype, dtype)
-        if scale is None:
+        if scale is None or scale == items.dtype:
             return items
         items, changed = _rescaled(items, scale)
     if changed.any() and not are_queries:
