@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._item_types import DType, ItemType
-from . import arrow
+from . import arrow, integers
 from .frameworks import NUMPY, PooledFramework, any_field, framework_of
-from .integers import narrowest_type, value_range
 
 # NumPy's kinds whose types differ only in a width or a unit: strings, dates and durations.
 SCALED_KINDS = "SUMm"
@@ -52,8 +51,7 @@ def columns(*arrays: Any) -> Any:
 
 def _from_list(items: Any) -> NDArray[Any]:
     if all(isinstance(item, int) for item in items):  # NumPy would make floats of some
-        dtype = narrowest_type(min(items, default=0), max(items, default=0), "a column")
-        return np.array(items, dtype if dtype.names is None else object)
+        return integers.as_array(items, "a column")
     return np.asarray(items)
 
 
@@ -121,10 +119,10 @@ def convert(column: NDArray[Any], dtype: DType) -> tuple[NDArray[Any], NDArray[n
 def _convert_integers(column: NDArray[Any], dtype: DType) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     if dtype.kind in "fc":
         converted = column.astype(dtype)
-        past_range = converted.real >= float(value_range(column.dtype).stop)
+        past_range = converted.real >= float(integers.value_range(column.dtype).stop)
         back = np.where(past_range, 0, converted.real).astype(column.dtype)
         return converted, back != column
-    held = value_range(dtype)
+    held = integers.value_range(dtype)
     changed = (column < held.start) | (column >= held.stop)
     if dtype.names is None:
         return column.astype(dtype), changed
@@ -147,7 +145,7 @@ def _row_type(columns: list[NDArray[Any]], wanted: DType | None) -> DType | None
         if wanted is None and common.kind == "f":
             least = min(int(column.min(initial=0)) for column in columns)
             most = max(int(column.max(initial=0)) for column in columns)
-            return narrowest_type(least, most, "the columns")
+            return integers.narrowest_type(least, most, "the columns")
     return common
 
 
