@@ -75,7 +75,7 @@ struct SurveyShare {
 /// Enough threads to keep a GPU's memory busy, and few enough that their atomics cost little.
 u64 threads_for(const Context& context, u64 count) {
   const u64 threads = context.on_gpu()
-                          ? std::min(count / 2, std::clamp<u64>(count / 64, 1 << 15, 1 << 18))
+                          ? std::min(count / 2, std::clamp<u64>(count / 8, 1 << 15, 1 << 18))
                           : std::min(count / 8, kLeastParallel);
   return round_up(std::max<u64>(threads, 1), kWarp);
 }

@@ -126,9 +126,9 @@ u64 unique(Context& context, const Items& keys, bool sorted, const UniqueOutputs
   check_arguments(context, keys, sorted, outputs);
   if (keys.count == 0) return 0;
   const u64 estimate = estimate_distinct(context, keys);
-  // Sorting costs the same for any mix, and the hash table more once it has left the cache.
+  // Sorting costs the same for any mix, and the hash table more with each distinct key.
   const bool sorts = sorted && is_integer(keys.type) && keys.bytes <= 8 &&
-                     estimate > std::min<u64>(keys.count / 16, 1 << 23) &&
+                     estimate > keys.count / 6 &&
                      keys.count * Grouping::kScratchBytes <= context.scratch_limit();
   const u64 count = sorts ? unique_by_sorting(context, keys, outputs)
                           : unique_by_hashing(context, keys, estimate, sorted, outputs);

@@ -57,6 +57,10 @@ struct UpdateEach {
     return done;
   }
 
+  KEYLINK_FN bool has_outputs() const {
+    return statuses != nullptr || batch.outcomes.bytes != 0 || batch.results.bytes != 0;
+  }
+
   KEYLINK_FN void report(u64 i, const device::Update& done) const {
     batch.set_outcome(i, u8(done.status));
     if (done.status != Status::full) batch.set_result(i, done.value);
@@ -96,7 +100,7 @@ struct UpdateEach {
 /// threads hold back the values for the tile's first key, which then costs one atomic in all. A key
 /// that fills much of the batch is the first of as many tiles.
 struct UpdateTile {
-  static constexpr u32 kRounds = 16;
+  static constexpr u32 kRounds = 32;
   static constexpr u64 kKeys = u64{kRounds} * kWarp;
 
   UpdateEach each;
@@ -132,7 +136,7 @@ struct UpdateTile {
     if (held == 0) return;
     const auto lowest_held = [&] { return first + device::count_ones(~held & (held - 1)) * step; };
     device::Update done = each.update(lowest_held(), batch.entry(each.table, lowest_held()), value);
-    for (; held != 0; held &= held - 1) {
+    for (; held != 0 && each.has_outputs(); held &= held - 1) {
       each.report(lowest_held(), done);
       if (done.status == Status::inserted) done.status = Status::present;
     }

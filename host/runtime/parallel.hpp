@@ -17,9 +17,9 @@
 
 namespace keylink::host {
 
-#ifdef __CUDACC__
 constexpr unsigned kBlockThreads = 256;
 
+#ifdef __CUDACC__
 template <class Function>
 __global__ void __launch_bounds__(kBlockThreads)
     for_each_kernel(u64 first, u64 end, const __grid_constant__ Function apply) {
@@ -77,6 +77,15 @@ KEYLINK_FN u64 atomic_load(const u64* word) {
 #endif
 }
 
+/// As `atomic_load`, but a GPU may answer with an older value from its nearest cache.
+KEYLINK_FN u64 peek(const u64* word) {
+#if KEYLINK_ON_GPU
+  return *word;
+#else
+  return atomic_load(word);
+#endif
+}
+
 /// Returns what the word held.
 KEYLINK_FN u64 atomic_replace(u64* word, u64 expected, u64 desired) {
 #if KEYLINK_ON_GPU
@@ -92,14 +101,6 @@ KEYLINK_FN u64 atomic_add(u64* word, u64 value) {
   return atomicAdd(word, value);
 #else
   return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
-#endif
-}
-
-KEYLINK_FN u32 atomic_exchange(u32* word, u32 value) {
-#if KEYLINK_ON_GPU
-  return atomicExch(word, value);
-#else
-  return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
 #endif
 }
 

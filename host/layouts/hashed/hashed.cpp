@@ -1,6 +1,6 @@
-// Builds the hashed layout. Each pass takes the records of a range of lines, links those of each
-// line into a list, writes the lines and appends to the spill array. It waits once, at its end. The
-// number of passes leaves no trace in the block.
+// Builds the hashed layout. Each pass takes the records of a range of lines, sorts them by the top
+// bits of their hashes, writes the lines and appends to the spill array. It waits once, at its end.
+// The number of passes leaves no trace in the block.
 #include "layouts/hashed/hashed.hpp"
 
 #include <optional>
@@ -16,13 +16,6 @@
 namespace keylink::host {
 namespace {
 
-/// The top bits of the hash by which records are sorted before they are linked. Linking and writing
-/// jump among the records that share them, so those must fit the cache.
-u32 bits_to_sort(const Context& context, u64 count) {
-  if (count <= (context.on_gpu() ? 1 << 21 : 1 << 15)) return 0;
-  return u32(round_up(bit_width((count - 1) >> 15), 8));
-}
-
 /// One attempt to fill an allocated block.
 class Attempt {
  public:
@@ -35,8 +28,7 @@ class Attempt {
         table_(table),
         header_(header),
         passes_(context, input, table),
-        lines_(context, plan, table,
-               (plan.buckets - passes_.first_bucket(passes_.count() - 1)) / 2) {}
+        lines_(context, plan, table) {}
 
   /// Returns the header that the block now has, or nothing if another seed is needed. Throws on a
   /// duplicate.
@@ -55,12 +47,12 @@ class Attempt {
     const auto write_lines = [&](u32 sorted_bits) {
       if (sorted_bits != 0) sort(context_, passes_.pairs(), count, 32 - sorted_bits);
       context_.poll();
-      return lines_.write(
-          {passes_.records(), u32(count), sorted_bits == 32, passes_.pairs().spare_keys,
-           passes_.first_bucket(pass) / 2, passes_.first_bucket(pass + 1) / 2},
-          header_);
+      return lines_.write({passes_.records(), u32(count), sorted_bits, passes_.pairs().spare_keys,
+                           passes_.pairs().spare_values, passes_.first_bucket(pass) / 2,
+                           passes_.first_bucket(pass + 1) / 2},
+                          header_);
     };
-    LineWriter::Outcome outcome = write_lines(bits_to_sort(context_, table_.common.count));
+    LineWriter::Outcome outcome = write_lines(LineWriter::bits_to_sort(table_.common.count));
     if (outcome.needs_sorting) outcome = write_lines(32);
     if (outcome.suspect != kNone) fail_if_duplicate(outcome.suspect);
     return outcome.is_written && found == count;

@@ -12,23 +12,26 @@ namespace keylink::host {
 struct LineRecords {
   Records records;
   u32 count;
-  bool are_sorted;  // by their whole high halves
+  u32 sorted_bits;  // they ascend by this many top bits of their hashes
   u32* next;        // room for a word for each
+  void* scratch;    // `LineWriter::scratch_bytes` for the lines
   u32 first_line, end_line;
 };
 
 class LineWriter {
  public:
-  /// The scratch that it takes for each line of a call.
-  static constexpr u64 kLineBytes = sizeof(u32) + sizeof(Appended);
+  static u64 scratch_bytes(u64 lines);
+  /// The `sorted_bits` that make a call quick, for a table of this many keys.
+  static u32 bits_to_sort(u64 keys);
 
   struct Outcome {
     bool is_written;
-    bool needs_sorting;  // a line has too many records to be written unless they are sorted
+    bool needs_sorting;  // some lines have too many records, unless `sorted_bits` is 32
     u64 suspect;         // a record that may repeat an earlier one, or `kNone`
   };
 
-  LineWriter(Context& context, const HashedPlan& plan, const device::Hashed& table, u64 most_lines);
+  LineWriter(Context& context, const HashedPlan& plan, const device::Hashed& table)
+      : context_(context), plan_(plan), table_(table) {}
 
   /// Waits for the lines. If they are written, their spills are added to `header`, and the block
   /// has that header too. They are not if the spill array has no room.
@@ -38,7 +41,6 @@ class LineWriter {
   Context& context_;
   const HashedPlan plan_;
   const device::Hashed table_;
-  Buffer<char> scratch_;
 };
 
 }  // namespace keylink::host

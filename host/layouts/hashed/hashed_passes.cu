@@ -92,14 +92,18 @@ HashedPasses::HashedPasses(Context& context, const HashedKeys& input, const devi
       slices_each_(choose_slices_each()),
       room_(count() == 1 ? input.keys.count
                          : with_margin(input.keys.count * slices_each_ >> slice_bits_)),
-      buffers_(context, room_, rest_words_) {}
+      buffers_(context, std::max(room_, room_for_lines()), rest_words_) {}
 
 u64 HashedPasses::most_in_pass() const {
-  // Two copies of a record, a share of its line's scratch, and the sort's own workspace.
-  const u64 line_bytes = table_.buckets / 2 * LineWriter::kLineBytes;
-  const u64 bytes_each =
-      8 * (1 + rest_words_) + divide_up(line_bytes, std::max<u64>(input_.keys.count, 1)) + 1;
-  return std::min(context_.scratch_limit() / 5 * 4 / bytes_each, kMostInPass);
+  // Two copies of a record, and the sort's own workspace.
+  const u64 bytes_each = 8 * (1 + rest_words_) + 1;
+  return std::min(context_.scratch_limit() / 6 * 5 / bytes_each, kMostInPass);
+}
+
+/// The lines' scratch lies in the spare values, and is larger than those only in a tiny table.
+u64 HashedPasses::room_for_lines() const {
+  const u64 most_lines = (table_.buckets - first_bucket(count() - 1)) / 2;
+  return divide_up(LineWriter::scratch_bytes(most_lines), 4 * u64{rest_words_});
 }
 
 /// A radix sort takes eight bits at a time, and a slice has whole lines.

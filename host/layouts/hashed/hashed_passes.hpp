@@ -29,6 +29,7 @@ class HashedPasses {
 
  private:
   u64 most_in_pass() const;
+  u64 room_for_lines() const;
   u32 choose_slice_bits() const;
   u64 choose_slices_each() const;
   Records records_in(const Pairs<u32>& pairs) const;
