@@ -1,10 +1,31 @@
 """Runs one function for each of many threads: in a kernel, or in @njit code."""
 
+import importlib
+
 import numba
-from numba import cuda
+import pytest
 
 
-def as_kernel(function, **options):
+class UnderMlir(str):
+    """A GPU's name, where kernels are compiled by numba-cuda-mlir."""
+
+
+# For a `device` fixture, by which a test runs under each compiler.
+COMPILERS = [
+    "cpu",
+    pytest.param("cuda:0", marks=pytest.mark.gpu),
+    pytest.param(UnderMlir("cuda:0"), marks=pytest.mark.gpu, id="mlir"),
+]
+
+
+def cuda_for(device):
+    return importlib.import_module(
+        "numba_cuda_mlir.cuda" if isinstance(device, UnderMlir) else "numba.cuda"
+    )
+
+
+def as_kernel(function, device="cuda", **options):
+    cuda = cuda_for(device)
     each = cuda.jit(function, device=True)
 
     def kernel(threads, table, keys, out):
@@ -26,7 +47,7 @@ def launcher(function, device, **options):
                 each(i, table, keys, out)
 
         return loop
-    kernel = as_kernel(function, **options)
+    cuda, kernel = cuda_for(device), as_kernel(function, device, **options)
 
     def run(threads, table, keys, out):
         on_gpu = cuda.to_device(out)

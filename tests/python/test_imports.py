@@ -33,4 +33,4 @@ def imports_by_module():
 def test_no_imports_form_a_circle():
     graph = imports_by_module()
     order = list(graphlib.TopologicalSorter(graph).static_order())  # raises for a circle
-    assert order.index("keylink._numba") < order.index("keylink._table")
+    assert order.index("keylink._numba.llvm") < order.index("keylink._table")

@@ -10,7 +10,7 @@ from numba.cuda.compiler import compile_cuda
 
 import keylink
 from compiling import assert_inlined, compile_for, linked_ptx
-from keylink._numba import gpu
+from keylink._numba import ltoir
 from samples import LAYOUTS, wide
 
 pytestmark = pytest.mark.usefixtures("pretend_sm_90")
@@ -82,16 +82,16 @@ def test_a_wrong_lookup_says_what_is_wrong(target, function, table, message):
 
 def test_a_kernel_links_the_module_that_was_prepared(monkeypatch):
     index = keylink.Index(np.ones(1, np.uint16), keep_keys=True)
-    gpu._started.cache_clear()
+    ltoir.started.cache_clear()
     index._prepare_for_numba()
-    monkeypatch.delattr(gpu, "ThreadPoolExecutor")
+    monkeypatch.delattr(ltoir, "ThreadPoolExecutor")
     assert_inlined(linked_ptx(find_and_key_at, index, np.zeros(1, np.int64)))
 
 
 @pytest.mark.parametrize("index", [UNSIGNED, ROWS], ids=["typed module", "exports"])
 def test_an_old_linker_is_named(monkeypatch, index):
-    monkeypatch.setattr(gpu, "_started", gpu._started.__wrapped__)
-    monkeypatch.setattr(gpu, "_module", gpu._module.__wrapped__)
+    monkeypatch.setattr(ltoir, "started", ltoir.started.__wrapped__)
+    monkeypatch.setattr(ltoir, "module", ltoir.module.__wrapped__)
     monkeypatch.setattr(nvjitlink, "version", lambda: (11, 8))
     with pytest.raises(Exception, match=r"nvJitLink 11\.8 .* NVRTC \d+\.\d+.*install"):
         linked_ptx(find_and_key_at, index, np.zeros(1, np.int64))
@@ -105,10 +105,10 @@ def test_lookups_are_compiled_for_no_newer_gpu_than_the_kernel(monkeypatch, inde
     def refuse(arch):
         raise RuntimeError(f"asked for {arch}")
 
-    monkeypatch.setattr(gpu, "_started", gpu._started.__wrapped__)
-    monkeypatch.setattr(gpu, "_module", gpu._module.__wrapped__)
-    monkeypatch.setattr(gpu, "emit", lambda *_, arch=75, **__: refuse(arch))
-    monkeypatch.setattr(gpu, "Program", lambda *given: refuse(given[2].arch.split("_")[1]))
+    monkeypatch.setattr(ltoir, "started", ltoir.started.__wrapped__)
+    monkeypatch.setattr(ltoir, "module", ltoir.module.__wrapped__)
+    monkeypatch.setattr(ltoir, "emit", lambda *_, arch=75, **__: refuse(arch))
+    monkeypatch.setattr(ltoir, "Program", lambda *given: refuse(given[2].arch.split("_")[1]))
     signature = numba.typeof(index), numba.int64[:]
     with pytest.raises(Exception, match=f"asked for {arch}"):
         compile_cuda(find_and_key_at, numba.void, signature, cc=card)

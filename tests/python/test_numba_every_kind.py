@@ -16,10 +16,15 @@ import keylink
 from compiling import assert_inlined, compile_for, linked_ptx
 from keylink._devices import parse_device
 from kinds import CASES, KINDS, assert_finds, build
-from launching import as_kernel, launcher
+from launching import COMPILERS, as_kernel, launcher
 from samples import wide, write_late
 
 TABLES = [kind for kind in KINDS if kind != "IndexBuilder"]
+
+
+@pytest.fixture(params=COMPILERS)
+def device(request):
+    return request.param
 
 
 def use_all(i, tables, queries, out):
@@ -35,7 +40,7 @@ def use_all(i, tables, queries, out):
     counter.add(query)
 
 
-@functools.cache
+@functools.lru_cache(typed=True)
 def runner(device):
     return launcher(use_all, device)
 

@@ -3,14 +3,20 @@
 import numba
 import numpy as np
 import pytest
-from numba import cuda
 
 import keylink
+from launching import COMPILERS, cuda_for
 from samples import LAYOUTS, keys_and_absent, wide
+
+
+@pytest.fixture(params=COMPILERS)
+def device(request):
+    return request.param
 
 
 def mapper(function, device):
     """Applies `function(table, query)` to each query."""
+    cuda = cuda_for(device)
     each = numba.njit(function) if device == "cpu" else cuda.jit(function, device=True)
 
     def loop(table, queries, out):

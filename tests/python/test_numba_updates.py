@@ -3,12 +3,16 @@
 import numba
 import numpy as np
 import pytest
-from numba import cuda
 
 from compiling import assert_inlined, compile_for, linked_ptx
 from keylink import FULL, INSERTED, PRESENT, UNFIT, DistinctCounter, HashMap, HashSet, MultiMap
-from launching import launcher
+from launching import COMPILERS, cuda_for, launcher
 from samples import as_dict
+
+
+@pytest.fixture(params=COMPILERS)
+def device(request):
+    return request.param
 
 
 def insert(i, table, keys, out):
@@ -103,22 +107,26 @@ def test_many_small_tables_in_one_array(device):
             run(1, like, keys, np.zeros((1, 4), np.int64))
 
 
-def count_in_shared_memory(like, total, keys):
-    own = like.placed_at(cuda.shared.array(4096, np.uint8, alignment=16))
-    own.clear(cuda.threadIdx.x, cuda.blockDim.x)
-    cuda.syncthreads()
-    own.add(keys[cuda.grid(1)], 1)
-    cuda.syncthreads()
-    for slot in range(cuda.threadIdx.x, own.slot_count, cuda.blockDim.x):
-        used, key, count = own.read_slot(slot)
-        if used:
-            total.add(key, count)
+def shared_memory_kernel(cuda):
+    def count_in_shared_memory(like, total, keys):
+        own = like.placed_at(cuda.shared.array(4096, np.uint8, alignment=16))
+        own.clear(cuda.threadIdx.x, cuda.blockDim.x)
+        cuda.syncthreads()
+        own.add(keys[cuda.grid(1)], 1)
+        cuda.syncthreads()
+        for slot in range(cuda.threadIdx.x, own.slot_count, cuda.blockDim.x):
+            used, key, count = own.read_slot(slot)
+            if used:
+                total.add(key, count)
+
+    return count_in_shared_memory
 
 
-@pytest.mark.gpu
-def test_a_table_in_shared_memory():
+@pytest.mark.parametrize("device", COMPILERS[1:])
+def test_a_table_in_shared_memory(device):
+    cuda = cuda_for(device)
     like, total = (HashMap("int32", "int32", 128, device="cuda") for _ in range(2))
-    cuda.jit(count_in_shared_memory)[8, 128](like, total, cuda.to_device(np.arange(1024) % 64))
+    cuda.jit(shared_memory_kernel(cuda))[8, 128](like, total, cuda.to_device(np.arange(1024) % 64))
     assert as_dict(total) == dict.fromkeys(range(64), 16)
 
 
@@ -162,7 +170,7 @@ MAP = HashMap("int32", "int32")
     [
         (every_operation, (0, HashMap("int64", "int64"), INTEGERS, INTEGERS), "atom"),
         (insert, (0, HashSet((np.int32, 3)), np.zeros((1, 3), np.int32), INTEGERS), "atom"),
-        (count_in_shared_memory, (MAP, MAP, INTEGERS), "atom"),
+        (shared_memory_kernel(cuda_for("cuda")), (MAP, MAP, INTEGERS), "atom"),
         (join, (0, MultiMap([1], [1]), INTEGERS, INTEGERS), "ld.global.nc"),
         (count, (0, DistinctCounter(), INTEGERS, INTEGERS), "atom"),
     ],

@@ -75,11 +75,12 @@ class Table:
 
     def _prepare_for_numba(self) -> None:
         """Starts compiling the lookups early. A failure is left for a kernel's first call."""
-        if "numba.cuda" in sys.modules:
-            with contextlib.suppress(Exception):
-                from ._numba import gpu
+        for compiler in ("numba.cuda", "numba_cuda_mlir"):
+            if compiler in sys.modules:
+                with contextlib.suppress(Exception):
+                    from ._numba import ltoir
 
-                gpu.prepare(self._numba_type_)
+                    ltoir.prepare(self._type_in(compiler))
 
     def _refresh(self) -> None:
         """Reads the table's description again, after any call that may have moved it."""
@@ -225,13 +226,30 @@ class Table:
             (word, mask, self._view[word] & mask) for word, mask in enumerate(masks[:]) if mask
         )
 
-    @functools.cached_property
+    @property
     def _numba_type_(self) -> Any:
-        from ._numba import TableType
+        """Both of Numba's families ask for this name, and each takes only types of its own."""
+        return self._type_in(sys._getframe(1).f_globals.get("__name__", ""))
 
+    def _type_in(self, module: str) -> Any:
+        return self._mlir_type if module.startswith("numba_cuda_mlir") else self._llvm_type
+
+    @functools.cached_property
+    def _llvm_type(self) -> Any:
+        from ._numba.llvm import TableType
+
+        return TableType(type(self), self._signature())
+
+    @functools.cached_property
+    def _mlir_type(self) -> Any:
+        from ._numba.mlir_code import TableType
+
+        return TableType(type(self), self._signature())
+
+    def _signature(self) -> TableSignature:
         if self._info.user_hashed:
             raise TypeError("the table has a user's hash, so only C++ kernels can use it")
-        signature = TableSignature(
+        return TableSignature(
             self._kind,
             self._exports,
             self._key,
@@ -240,12 +258,18 @@ class Table:
             self._specialized,
             self._lock is not None,
         )
-        return TableType(type(self), signature)
 
     @property
     def value(self) -> list[int]:
         """The words that Numba's launcher passes to a kernel. Only it has a use for them."""
         return self._gpu_view()[:]
+
+    def __tma_descriptor_c_api__(self) -> int:
+        """The launcher of numba-cuda-mlir passes the 128 bytes at this address to a kernel.
+
+        It is meant for tensor maps, the one kind of struct that the launcher passes by value.
+        """
+        return ctypes.addressof(self._gpu_view())
 
 
 # Pickles name this function, so its module, name and parameters cannot change.

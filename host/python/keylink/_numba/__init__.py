@@ -1,21 +1,13 @@
-"""Tables as arguments of Numba's CUDA kernels and CPU functions.
+"""Tables as arguments of code that Numba, numba-cuda or numba-cuda-mlir compiles.
 
-A table imports this package when Numba first asks for its type. This package imports no table:
-it knows them by their `TableSignature`. To add a kind of table, write its methods in a module like
+A table imports this package when a compiler first asks for its type. This package imports no table:
+it knows them by their `TableSignature`. Each method is written once, over the operations of `Code`,
+which `llvm_code` and `mlir_code` supply. To add a kind of table, write its methods in a module like
 `lookups`, and import that here.
+
+numba-cuda-mlir needs neither Numba nor llvmlite, so the shared modules import no compiler.
 """
 
-import importlib.util
+from . import counter, lookups, multimap, mutable, slots
 
-import numba
-
-from . import counter, cpu, lookups, multimap, mutable, slots
-from .table_type import TableType
-
-__all__ = ["TableType", "counter", "lookups", "multimap", "mutable", "slots"]
-
-cpu.install()
-if importlib.util.find_spec("numba_cuda") and not numba.config.ENABLE_CUDASIM:
-    from . import gpu
-
-    gpu.install()
+__all__ = ["counter", "lookups", "multimap", "mutable", "slots"]

@@ -2,21 +2,13 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba.core import types
-
 from . import items
-from .code import Code
+from .code import VOID
 from .methods import Typed, method
-from .table_type import TableType
+from .typed_table import TypedTable
 
 
 @method("add", "counter")
-def add(table: TableType, key: Any) -> Typed:
+def add(table: TypedTable, key: Any) -> Typed:
     export, pack = items.query(table, key)
-
-    def generate(code: Code, key: Any) -> Any:
-        code.call("add", export, ir.VoidType(), *pack(code, key))
-        return code.context.get_dummy_value()
-
-    return types.none, generate
+    return table.types.none, lambda code, key: code.call("add", export, VOID, *pack(code, key))

@@ -10,18 +10,23 @@ from numba.core.typing import templates
 from numba.extending import NativeValue, box, models, register_model, unbox
 
 from .._library import SCALAR_PATH
-from . import methods
-from .code import INT, Code, Target
+from .code import INT
+from .llvm_code import LlvmCode
 from .table_type import VIEW, TableType
 
 
-def _fail(code: Code, error: type[Exception], message: str) -> None:
-    code.context.call_conv.return_user_exc(code.builder, error, (message,))
+class _CpuCode(LlvmCode):
+    has_owners = True
 
+    def link(self, module: str) -> None:
+        """The shared library has them all."""
 
-def _require(code: Code, test: str, message: str) -> None:
-    """Raises where an export would trap, since that would end the process."""
-    code.require(code.is_set(code.call_linked(test, INT)), ValueError, message)
+    def fail(self, error: type[Exception], message: str) -> None:
+        self.context.call_conv.return_user_exc(self.builder, error, (message,))
+
+    def require_of_table(self, test: str, message: str) -> None:
+        """Raises where an export would trap, since that would end the process."""
+        self.require(self.is_set(self.call_linked(test, INT)), ValueError, message)
 
 
 class _Model(models.StructModel):  # type: ignore[misc]
@@ -70,5 +75,4 @@ def install() -> None:
     register_model(TableType)(_Model)
     unbox(TableType)(_unbox)
     box(TableType)(_refuse_box)
-    target = Target(lambda code, module: None, _fail, _require, has_owners=True)
-    methods.install(target, cpu_target, templates, imputils)
+    _CpuCode.install(cpu_target, templates, imputils)

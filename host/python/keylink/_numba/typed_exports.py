@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .._emit import header
 from .._exports import Export
-from .table_type import TableType
+from .typed_table import TypedTable
 
 _INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long long"}
 
@@ -52,7 +52,7 @@ class TypedModule(NamedTuple):
         return header() + self.definitions + "".join(functions).format(Q=self.query, W=_integer(8))
 
 
-def typed_module(table: TableType, export: Export) -> TypedModule | None:
+def typed_module(table: TypedTable, export: Export) -> TypedModule | None:
     """None unless the table is an index or a frozen map whose items fit C++ integers."""
     key, value = table.key_type, table.value_type
     if table.kind not in _FUNCTIONS or export.width not in ("32", "64"):
