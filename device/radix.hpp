@@ -33,6 +33,7 @@ struct Radix {
   u32 roots;    // the root's entries
   u32 entries;  // in all
   u32 leaf_count;
+  u32 gap_at, gap_bits;  // a run of bits that all keys share, which a radix tree's digits skip
 
   KEYLINK_FN u32 levels() const { return root_shift / kDigitBits; }
   KEYLINK_FN u64 entry(u32 at) const {
@@ -50,6 +51,13 @@ struct Radix {
   template <class Word>
   KEYLINK_FN Word key_of(Word path) const {
     return (path + to_word<Word>(least)) ^ to_word<Word>(flip);
+  }
+
+  /// A path without the gap's bits.
+  template <class Word>
+  KEYLINK_FN Word digits_of(Word path) const {
+    const Word above = path >> gap_bits;
+    return path ^ (above ^ path) >> gap_at << gap_at;
   }
 
   /// An entry's bitmap without the digits above the path's, whose own bit is then the top one.

@@ -9,12 +9,16 @@
 //
 //   | first child (30) | reads its parent's digit (1) | the children are entries (1) |
 //
+// Keys made of two fields, such as `row << 32 | column`, share a run of bits in their middle. The
+// digits skip the longest such run, which would cost every lookup levels that never branch.
+//
 // The entries confirm nothing, since a leaf holds its keys whole:
 //
 //   | first key's path | its position (32) | the other keys' distances from it, and then zeros |
 //
 // The first 32-bit word of the distances tells their width. With its top bit set they have 16 bits
-// each. If it is 0, they have 64 bits each and follow it. Otherwise they have 32 bits each.
+// each, and are below 2^15. If it is 0, they have 64 bits each and follow it. Otherwise they have
+// 32 bits each.
 #ifndef KEYLINK_DEVICE_RADIX_TREE_HPP
 #define KEYLINK_DEVICE_RADIX_TREE_HPP
 
@@ -31,12 +35,36 @@ template <class Word>
 struct RadixLeaf {
   /// The 32-bit words of distances: 5, or 3 beside a 128-bit key.
   static constexpr u32 kWords = 7 - sizeof(Word) / 4;
+  static constexpr u32 kAbsent = ~0U;
 
   Word first;
   u32 position;
   u32 words[kWords];
 
   KEYLINK_FN u32 width() const { return words[0] == 0 ? 64 : words[0] >= kHalfWidth ? 16 : 32; }
+
+  /// The rank of the slot that has `distance`, or `kAbsent`. A product is bound by these
+  /// instructions, so the narrow slots are compared where they lie, in 32 bits.
+  KEYLINK_FN u32 rank_at(u64 distance) const {
+    u32 rank = kAbsent;
+    if (width() == 16) {
+      const u32 twice = u32(distance) * 0x10001;
+      KEYLINK_UNROLL
+      for (u32 i = 0; i < kWords; ++i) {
+        const u32 difference = words[i] ^ twice;
+        rank = (difference & 0xffff) == 0 ? 2 * i + 1 : rank;
+        rank = (difference & (i == 0 ? 0x7fff0000 : 0xffff0000)) == 0 ? 2 * i + 2 : rank;
+      }
+      return distance >> 15 == 0 ? rank : kAbsent;
+    }
+    if (width() == 32) {
+      KEYLINK_UNROLL
+      for (u32 i = 0; i < kWords; ++i) rank = words[i] == u32(distance) ? i + 1 : rank;
+      return top_bits(distance) == 0 ? rank : kAbsent;
+    }
+    each_slot([&](u32 slot, u64 there) { rank = there == distance ? slot : rank; });
+    return rank;
+  }
 
   /// Calls `visit(rank, distance)` for each slot, used or not, with the first key as rank 0.
   template <class Visit>
@@ -69,8 +97,9 @@ struct RadixTree : Radix {
   template <class Word>
   KEYLINK_FN Match find(Word key) const {
     const Word path = path_of(key);
-    if (!(path >> root_shift < to_word<Word>(u64{roots}))) return miss();
-    u32 at = u32(low_word(path >> root_shift));
+    const Word digits = digits_of(path);
+    if (!(digits >> root_shift < to_word<Word>(u64{roots}))) return miss();
+    u32 at = u32(low_word(digits >> root_shift));
     u32 shift = root_shift;
     u32 link = 0;
     KEYLINK_NO_UNROLL
@@ -79,19 +108,16 @@ struct RadixTree : Radix {
       link = top_bits(step);
       if ((link & kSameDigit) == 0) shift -= kDigitBits;
       at = (link & kFirstChildMask) +
-           count_ones(up_to_digit(step, path, shift % (8 * sizeof(Word))));
+           count_ones(up_to_digit(step, digits, shift % (8 * sizeof(Word))));
     } while (link >= kHasEntries);
 
     const RadixLeaf<Word> home = leaf<Word>(at);
     const Word distance = path - home.first;
     const u64 wanted = low_word(distance);
-    constexpr u32 kAbsent = ~0U;
-    u32 rank = kAbsent;
-    home.each_slot([&](u32 slot, u64 there) { rank = there == wanted ? slot : rank; });
-    // Unused slots are 0 too, so the test for the first key comes last.
-    rank = wanted == 0 ? 0 : rank;
+    // Unused slots are 0 too, so the first key has a test of its own.
+    const u32 rank = wanted == 0 ? 0 : home.rank_at(wanted);
     const bool near = distance == to_word<Word>(wanted);
-    return {rank != kAbsent && near, home.position + rank};
+    return {rank != home.kAbsent && near, home.position + rank};
   }
 
   /// The number of keys before `key`. The entries skip digits that an absent key may differ in, so

@@ -56,7 +56,7 @@ keylink_view radix_mask(const device::Common& common) {
   device::Radix mask{};
   mask.common = common;
   mask.flip = mask.least = {kAll64, kAll64};
-  mask.root_shift = kAll32;
+  mask.root_shift = mask.gap_at = mask.gap_bits = kAll32;
   return as_view(mask);
 }
 

@@ -72,7 +72,7 @@ PIN_FIELD(MultiMap, 96, item_count, u64);
 PIN_FIELD(MultiMap, 104, item_bytes, u32);
 PIN_FIELD(MultiMap, 108, first_bits, u32);
 
-PIN_SIZE(Radix, 112);
+PIN_SIZE(Radix, 120);
 PIN_FIELD(Radix, 0, common, Common);
 PIN_FIELD(Radix, 48, flip, u128);
 PIN_FIELD(Radix, 64, least, u128);
@@ -82,6 +82,8 @@ PIN_FIELD(Radix, 96, root_shift, u32);
 PIN_FIELD(Radix, 100, roots, u32);
 PIN_FIELD(Radix, 104, entries, u32);
 PIN_FIELD(Radix, 108, leaf_count, u32);
+PIN_FIELD(Radix, 112, gap_at, u32);
+PIN_FIELD(Radix, 116, gap_bits, u32);
 PIN_VALUE(kSparseTrie, 12);
 PIN_VALUE(kSparseTrie128, 13);
 PIN_VALUE(kRadixTree, 14);

@@ -64,6 +64,30 @@ TEST_P(Clustered, SkewedIdsGetARadixTree) {
   EXPECT_EQ(check_index(sorted(with_outlier), Tune::random), Encoding::radix_tree);
 }
 
+TEST_P(Clustered, ATreeSkipsTheBitsBetweenTwoFields) {
+  const auto check_type = [](auto zero, int row_at) {
+    using Key = decltype(zero);
+    const auto edges = [](int at, Key shared) {
+      std::mt19937_64 random(3);
+      std::vector<Key> keys(40'000);
+      for (Key& key : keys)
+        key = Key(5000 + (random() >> (51 + random() % 10))) << at | shared | random() >> 44;
+      return sorted(keys);
+    };
+    const auto reads = [](const std::vector<Key>& keys) {
+      EXPECT_EQ(check_index(keys, Tune::random), Encoding::radix_tree);
+      return Index(keys, tuned(Tune::random)).info().reads_per_lookup;
+    };
+    const double adjacent = reads(edges(20, 0));
+    EXPECT_LT(reads(edges(row_at, 0)), adjacent + 0.25);
+    EXPECT_LT(reads(edges(row_at, Key{0x2d5} << 21)), adjacent + 0.25);
+    EXPECT_LT(reads(reversed(edges(row_at, 0))), adjacent + 0.25);
+  };
+  check_type(std::uint64_t{}, 32);
+  check_type(std::int64_t{}, 47);
+  check_type(Wide{}, 64);
+}
+
 TEST_P(Clustered, UniformKeysKeepTheirBuckets) {
   EXPECT_EQ(check_index(sorted(shuffled(100'000)), Tune::random), Encoding::sorted);
   EXPECT_EQ(check_index(sorted(shuffled<int>(100'000)), Tune::random), Encoding::sorted);

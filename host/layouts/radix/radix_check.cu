@@ -95,7 +95,8 @@ void check_radix_header(const Header& header) {
   const auto table = device::read_view<device::Radix>(header.view);
   require(table.root_shift % device::kDigitBits == 0 &&
               table.root_shift - 1 < word_bits_of(header) - 1 && table.roots - 1 < table.entries &&
-              table.common.count - 1 < kMostRadixItems,
+              table.common.count - 1 < kMostRadixItems &&
+              u64{table.gap_at} + table.gap_bits < word_bits_of(header),
           "its levels are impossible");
   require(
       holds_array(header, sizeof header, table.entries, 8) &&

@@ -24,9 +24,14 @@ struct RadixPlan {
   u64 bytes;
 };
 
+/// A run of bits in which no two keys differ.
+struct Gap {
+  u32 at = 0, bits = 0;
+};
+
 /// A table with this many levels and no entries below its root, unless the root is too large.
 template <class Word>
-std::optional<device::Radix> root_for(const OrderedInput<Word>& input, u32 levels);
+std::optional<device::Radix> root_for(const OrderedInput<Word>& input, u32 levels, Gap gap = {});
 
 /// Lays out `sizes[level]` entries for each level between the root and level 0. There is no plan if
 /// that makes more than `most_entries`.

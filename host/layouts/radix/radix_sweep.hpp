@@ -31,14 +31,17 @@ struct Tile {
     return keys[position] - device::to_word<Word>(table.least);
   }
   KEYLINK_FN u64 digit_bit(u64 position, u32 level) const {
-    return u64{1} << (device::low_word(keys[position] >> level * device::kDigitBits) & 31);
+    return u64{1} << (device::low_word(table.digits_of(keys[position]) >>
+                                       level * device::kDigitBits) &
+                      31);
   }
 
   /// The highest level at which a key's digit differs from that of the key before. It is the root's
   /// level at both ends of the keys.
   KEYLINK_FN u32 parting(u64 position) const {
     if (position == 0 || position == table.common.count) return table.levels();
-    const u32 level = (bit_width(keys[position] ^ keys[position - 1]) - 1) / device::kDigitBits;
+    const u32 bit = bit_width(keys[position] ^ keys[position - 1]) - 1;
+    const u32 level = (bit < table.gap_at ? bit : bit - table.gap_bits) / device::kDigitBits;
     return level < table.levels() ? level : table.levels();
   }
 
@@ -46,8 +49,9 @@ struct Tile {
   /// keys may be in other tiles.
   KEYLINK_FN void set_bits(u64 position, u32 level, u64 bits) const {
     if (!writes()) return;
-    const u64 index = level == table.levels() ? device::low_word(path(position) >> table.root_shift)
-                                              : next(level) - 1;
+    const u64 index = level == table.levels()
+                          ? device::low_word(table.digits_of(path(position)) >> table.root_shift)
+                          : next(level) - 1;
     atomic_or(reinterpret_cast<u64*>(table.common.address + device::kHeaderBytes) + index, bits);
   }
 };

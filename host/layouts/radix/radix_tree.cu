@@ -120,17 +120,57 @@ struct WriteRuns : Tile<Word> {
   }
 };
 
+/// Gathers the bits in which any key differs from the one before.
+template <class Word>
+struct NoteDifferences {
+  static constexpr u64 kKeysEach = 8;
+
+  KeyPiece<Word> keys;
+  u128* differing;
+
+  KEYLINK_FN void operator()(u64 share) const {
+    const u64 first = keys.first + share * kKeysEach;
+    Word bits{};
+    for (u64 i = first == 0 ? 1 : first; i < std::min(first + kKeysEach, keys.end); ++i)
+      bits = bits | (keys[i] ^ keys[i - 1]);
+    // A stale word only costs an atomic, so most threads need no more than their cache.
+    const u128 found = device::to_word<u128>(bits);
+    if ((found.low & ~peek(&differing->low)) != 0) atomic_or(&differing->low, found.low);
+    if ((found.high & ~peek(&differing->high)) != 0) atomic_or(&differing->high, found.high);
+  }
+};
+
+/// The longest run of shared bits that has differing bits on both sides.
+template <class Word>
+Gap find_gap(Context& context, const OrderedKeys<Word>& keys) {
+  const auto buffer = context.filled<u128>(1, 0);
+  KeyPieces<Word>(context, keys, 1, 0).each([&](const KeyPiece<Word>& piece) {
+    context.poll();
+    for_each(context, divide_up(piece.end - piece.first, NoteDifferences<Word>::kKeysEach),
+             NoteDifferences<Word>{piece, buffer.get()});
+  });
+  const u128 differing = context.read(buffer.get());
+  Gap longest;
+  for (u32 bit = 0, after = 0; bit < kWordBits<Word>; ++bit) {
+    if (((differing >> bit).low & 1) == 0) continue;
+    if (after != 0 && bit - after > longest.bits) longest = {after, bit - after};
+    after = bit + 1;
+  }
+  return longest;
+}
+
 }  // namespace
 
 template <class Word>
 std::optional<RadixPlan> plan_radix_tree(Context& context, const OrderedKeys<Word>& keys,
                                          const OrderedInput<Word>& input) {
+  const Gap gap = find_gap(context, keys);
   u32 levels = kMostLevels<Word>;
   for (; levels > 1; --levels) {
-    const auto larger = root_for(input, levels - 1);
+    const auto larger = root_for(input, levels - 1, gap);
     if (!larger || larger->roots > keys.count() / kKeysPerRoot) break;
   }
-  const device::Radix root = *root_for(input, levels);
+  const device::Radix root = *root_for(input, levels, gap);
   const std::vector<u64> sizes =
       sweep_tiles<WriteRuns<Word>>(context, keys, root, std::vector<u64>(levels + 1));
   auto plan = plan_entries(root, sizes, device::kFirstChildMask);
