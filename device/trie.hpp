@@ -62,8 +62,12 @@ struct Trie {
   /// `Rank` it gives the number of keys before any key that has the prefix which all keys share.
   template <bool Short = false, bool Constant = false, bool Rank = false, class Word>
   KEYLINK_FN Match find(Word key) const {
-    const Word path = key ^ to_word<Word>(base);
-    const bool beyond = to_word<Word>(last_path) < path;
+    // No digit has the bits that pick from the bitmap, but a compiler would flip them in each.
+    const u32 bit = u32(low_word(key) ^ base.low) & 31;
+    const Word path = key ^ to_word<Word>(Constant ? base >> kLeafBits << kLeafBits : base);
+    const bool beyond = Constant && sizeof(Word) == 8 && u32(last_path.low) == ~0U
+                            ? top_bits(last_path.low) < top_bits(path)
+                            : to_word<Word>(last_path) < path;
     if (!Constant && beyond) return miss();
     // With constants, masking the digit costs less than that branch, and `root` joins the offset.
     const u32 first_digit = u32(low_word(path >> root_shift));
@@ -82,10 +86,12 @@ struct Trie {
       long_before += form == kLong ? root_count(step) : 0;
       before += form == kLong ? 0 : u32(step);
     });
-    const u32 up_to_key = node << (u32(low_word(path)) & 31);
-    if ((!Rank && int(up_to_key) >= 0) || (Constant && beyond)) return miss();
-    return {true, long_before + (Rank ? before + count_ones(up_to_key << 1)
-                                      : before + count_ones(up_to_key) - 1)};
+    const u32 up_to_key = node << bit;
+    const bool found = (Rank || int(up_to_key) < 0) && !beyond;
+    // With constants there is no branch, so that the caller's test for a miss folds into this one.
+    if (!Constant && !found) return miss();
+    return {found, long_before + (Rank ? before + count_ones(up_to_key << 1)
+                                       : before + count_ones(up_to_key) - 1)};
   }
 
   template <class Word, bool Short = false, bool Constant = false>
