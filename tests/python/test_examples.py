@@ -12,6 +12,7 @@ ON_EITHER = [
     "voxel_neighbours.py",
     "histogram.py",
     "embedding_torch.py",
+    "lookup_warp.py",
 ]
 
 
