@@ -20,3 +20,16 @@ keylink_example(shared_memory shared_memory.cu)
 keylink_example(merge merge.cu)
 keylink_example(nvrtc_kernel nvrtc_kernel.cpp CUDA::cudart_static)
 keylink_example(heisenberg_ring heisenberg_ring/main.cpp CUDA::cudart_static OpenMP::OpenMP_CXX)
+
+# CUDASTF is not in the toolkit. conda-forge's cccl package has it, in include/cccl.
+set(KEYLINK_CUDASTF_INCLUDE_DIR "" CACHE PATH "The folder with cuda/experimental/stf.cuh")
+if(KEYLINK_CUDASTF_INCLUDE_DIR)
+  keylink_example(stf_histogram stf_histogram.cu CUDA::cuda_driver)
+  # As a system folder, it would come after the toolkit's older CCCL.
+  target_include_directories(stf_histogram BEFORE PRIVATE ${KEYLINK_CUDASTF_INCLUDE_DIR})
+  target_compile_options(stf_histogram PRIVATE --extended-lambda --expt-relaxed-constexpr)
+  # A program that links the driver cannot start without one.
+  if(KEYLINK_BUILD_TESTS AND NOT EXISTS /dev/nvidiactl)
+    set_tests_properties(example.stf_histogram PROPERTIES DISABLED true)
+  endif()
+endif()
