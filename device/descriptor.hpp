@@ -34,6 +34,7 @@ enum LayoutId : u32 {
   kPacked128 = 25,
   kDense = 26,
   kDense128 = 27,
+  kPairList = 28,  // the pairs that kernels append for a multimap
 };
 
 /// Added to the number of a layout for 64-bit keys if those stand for rows, as in columns.hpp.

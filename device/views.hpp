@@ -6,5 +6,7 @@
 #include "counter.hpp"
 #include "immutable_views.hpp"
 #include "mutable_views.hpp"
+#include "pair_list.hpp"
+#include "partition.hpp"
 
 #endif

@@ -92,7 +92,7 @@ keylink_dtype column_type(keylink_dtype key_type) {
   if (is_integer(key_type)) return native(key_type);
   const u64 bytes = item_bytes(key_type);
   if (bytes > device::kMostPackedRowBytes) return {};
-  if (key_type.kind == KEYLINK_BYTES) return bytes % 4 == 0 ? dtype_of<int>() : keylink_dtype{};
+  if (is_plain(key_type)) return bytes % 4 == 0 ? dtype_of<int>() : keylink_dtype{};
   const u8 kind = key_type.kind == KEYLINK_BOOL ? u8{KEYLINK_UINT} : key_type.kind;
   const keylink_dtype column{kind, 0, 0, key_type.bytes};
   return is_integer(column) && column.bytes <= 8 ? column : keylink_dtype{};

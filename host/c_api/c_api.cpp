@@ -9,6 +9,7 @@
 #include "immutable/chunked.hpp"
 #include "io/files.hpp"
 #include "io/saved.hpp"
+#include "multimap/pair_list.hpp"
 #include "mutable/slot_bulk.hpp"
 #include "mutable/slot_scans.hpp"
 #include "runtime/gpu.hpp"
@@ -128,9 +129,10 @@ keylink_status keylink_size(const keylink_table* table, int64_t* size, void* str
     const Header& header = required(table, "the table").header;
     int64_t& result = required(size, "size");
     if (header.kind == KEYLINK_DISTINCT_COUNTER) fail_on_kind(*table, "a table of keys");
-    if (is_mutable(header)) {
+    if (!is_immutable(header)) {
       Context context = context_of(*table, stream);
-      result = i64(count_keys(context, slots_of(*table)));
+      result = i64(is_mutable(header) ? count_keys(context, slots_of(*table))
+                                      : count_inserts(context, *table).inserts);
     } else {
       const bool multi = header.kind == KEYLINK_MULTI_MAP;
       result =

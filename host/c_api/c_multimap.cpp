@@ -3,6 +3,7 @@
 
 #include "c_api/single_key.hpp"
 #include "multimap/multimap.hpp"
+#include "multimap/pair_list.hpp"
 #include "runtime/status.hpp"
 
 using namespace keylink::host;
@@ -14,6 +15,24 @@ keylink_status keylink_multimap_build(const keylink_table* base, const keylink_a
     const Items key_items = read_input(keys, "the keys");
     return build_multimap(read_options(options), base, key_items,
                           read_per_key(values, key_items, "values"));
+  });
+}
+
+keylink_status keylink_multimap_builder_create(keylink_dtype key_type, keylink_dtype value_type,
+                                               int64_t capacity, const keylink_options* options,
+                                               keylink_table** builder) {
+  return create(builder, [&] {
+    Context context(read_options(options), keylink::Device::cpu());
+    return create_pair_list(context, pair_list_header(key_type, value_type, capacity));
+  });
+}
+
+keylink_status keylink_multimap_builder_finish(const keylink_table* builder,
+                                               const keylink_table* base,
+                                               const keylink_options* options,
+                                               keylink_table** table) {
+  return create(table, [&] {
+    return finish_pair_list(read_options(options), required(builder, "the builder"), base);
   });
 }
 

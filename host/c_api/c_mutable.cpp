@@ -4,6 +4,7 @@
 #include "c_api/single_key.hpp"
 #include "counter/counter.hpp"
 #include "distinct/encode.hpp"
+#include "multimap/pair_list.hpp"
 #include "mutable/slot_bulk.hpp"
 #include "mutable/slot_export.hpp"
 #include "mutable/slot_growth.hpp"
@@ -53,8 +54,10 @@ keylink_status keylink_create(keylink_dtype key_type, keylink_dtype value_type, 
                               const keylink_options* options, keylink_table** table) {
   return create(table, [&] {
     Context context(read_options(options), Device::cpu());
-    return create_slots(
-        context, MutableSpec::from(key_type, value_type, context.options()).header(capacity));
+    const std::int32_t format = context.options().format;
+    const auto spec = MutableSpec::from(in_format(key_type, format), in_format(value_type, format),
+                                        context.options());
+    return create_slots(context, spec.header(capacity));
   });
 }
 
@@ -148,6 +151,7 @@ keylink_status keylink_items(const keylink_table* table, const keylink_array* ke
 keylink_status keylink_clear(keylink_table* table, void* stream) {
   return with_context(table, stream, [](keylink_table& any, Context& context) {
     if (any.header.kind == KEYLINK_DISTINCT_COUNTER) return clear_counter(context, any);
+    if (any.header.kind == KEYLINK_MULTI_MAP_BUILDER) return clear_pair_list(context, any);
     clear_slots(context, any);
   });
 }
@@ -197,7 +201,7 @@ keylink_status keylink_counter_create(keylink_dtype key_type, int32_t precision,
                                       const keylink_options* options, keylink_table** table) {
   return create(table, [&] {
     Context context(read_options(options), Device::cpu());
-    return create_counter(context, key_type, precision);
+    return create_counter(context, in_format(key_type, context.options().format), precision);
   });
 }
 

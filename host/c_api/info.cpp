@@ -22,10 +22,10 @@ keylink_info describe(const keylink_table& table) {
   info.key_type = header.key_type;
   info.value_type = header.value_type;
   info.format_version = header.version;
-  if (header.kind == KEYLINK_DISTINCT_COUNTER) {
+  if (header.kind == KEYLINK_DISTINCT_COUNTER)
     info.precision = u8(table.view<device::Counter>().precision);
-    return info;
-  }
+  if (header.kind == KEYLINK_MULTI_MAP_BUILDER) info.capacity = i64(common.count);
+  if (!is_searchable(header)) return info;
   info.layout = layout_of(common);
   info.encoding = encoding_of(common);
   (is_mutable(header) ? info.capacity : info.count) = i64(common.count);

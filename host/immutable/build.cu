@@ -107,6 +107,8 @@ std::optional<keylink_table> build_packed_rows(Context& context, const Items& ro
 keylink_table choose_and_build(Context& context, const Items& keys, const Attachments& attached) {
   if (context.options().row_functions.hash != nullptr)
     return build_by_user(context, keys, attached);
+  // A multimap's runs take the words of the view that packed keys would need.
+  if (attached.appendix != nullptr) return build_hashed(context, keys, attached);
   auto table = is_integer(keys.type) ? build_integers(context, keys, attached)
                                      : build_packed_rows(context, keys, attached.values);
   return table ? std::move(*table) : build_hashed(context, keys, attached);

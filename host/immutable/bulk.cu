@@ -177,7 +177,7 @@ void lower_bound(const keylink_table& table, const Items& queries, const Items& 
 }
 
 void contains(const keylink_table& table, const Items& queries, const Items& found, void* stream) {
-  if (table.header.kind == KEYLINK_DISTINCT_COUNTER) fail_on_kind(table, "a table of keys");
+  if (!is_searchable(table.header)) fail_on_kind(table, "a table of keys");
   if (table.header.common().has(device::kAssumePresent)) {
     fail(
         KEYLINK_INVALID_ARGUMENT,

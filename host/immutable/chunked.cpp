@@ -166,7 +166,7 @@ void keylink_builder::add(const Items& chunk) {
   Context& work = context(chunk.device);
   if (!rows_) return add_integers(work, chunk);
   keylink_array typed = chunk.array();
-  if (typed.dtype.kind == KEYLINK_BYTES) typed.dtype = key_type_;
+  if (keylink::is_plain(typed.dtype)) typed.dtype = key_type_;
   rows_->add(work, read_input(&typed, "the keys"),
              [&](const Items& packed) { add_integers(work, packed); });
 }

@@ -29,6 +29,7 @@ void check_registers(Context& context, const device::Counter& counter) {
 
 void check_arrays(Context& context, const keylink_table& table) {
   if (is_mutable(table.header)) return check_slots(context, table.view<device::Mutable>());
+  if (table.header.kind == KEYLINK_MULTI_MAP_BUILDER) return;  // any bytes are pairs
   if (!is_immutable(table.header)) return check_registers(context, table.view<device::Counter>());
   if (table.header.common().has_packed_rows()) {
     check_columns(context, table);

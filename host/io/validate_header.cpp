@@ -10,6 +10,7 @@
 #include "layouts/sorted/sorted_check.hpp"
 #include "layouts/trie/trie_check.hpp"
 #include "layouts/trie/trie_levels.hpp"
+#include "multimap/pair_list.hpp"
 #include "mutable/slot_plan.hpp"
 #include "table/checks.hpp"
 
@@ -102,14 +103,20 @@ void check_immutable(const Header& header) {
 }
 
 /// The whole header of a table that changes follows from a few of its fields.
+Header derived_header(const Header& header) {
+  const device::Common table = header.common();
+  if (is_mutable(header)) return MutableSpec::of(header).header(table.count);
+  if (header.kind == KEYLINK_MULTI_MAP_BUILDER)
+    return pair_list_header(header.key_type, header.value_type, i64(table.count));
+  return counter_header(header.key_type,
+                        i64{device::read_view<device::Counter>(header.view).precision},
+                        table.has(device::kMaskedRows));
+}
+
 void check_derived(const Header& header) {
   Header expected{};
   try {
-    expected = is_mutable(header)
-                   ? MutableSpec::of(header).header(header.common().count)
-                   : counter_header(header.key_type,
-                                    i64{device::read_view<device::Counter>(header.view).precision},
-                                    header.common().has(device::kMaskedRows));
+    expected = derived_header(header);
   } catch (const Error& error) {
     fail_as_damaged(error.what());
   }
@@ -135,7 +142,7 @@ Header read_header(const void* bytes, u64 available, std::int32_t format) {
          header.version, "; KeyLink " KEYLINK_VERSION " reads formats up to ", KEYLINK_FORMAT);
   }
   require(intact, "its header's checksum does not match");
-  require(header.version == format_version_of(header.common()) && header.bytes >= sizeof header &&
+  require(header.version == format_version_of(header) && header.bytes >= sizeof header &&
               header.bytes >> 62 == 0 && header.bytes % kArrayAlignment == 0,
           "its version or its size is impossible");
   if (header.version > u32(format)) {
@@ -143,7 +150,7 @@ Header read_header(const void* bytes, u64 available, std::int32_t format) {
          ", but this program or KEYLINK_FORMAT asks for format ", format,
          " at most; build the table again with format ", format);
   }
-  require(header.kind >= KEYLINK_INDEX && header.kind <= KEYLINK_DISTINCT_COUNTER,
+  require(header.kind >= KEYLINK_INDEX && header.kind <= KEYLINK_MULTI_MAP_BUILDER,
           "its kind is unknown");
   if (!is_immutable(header)) {
     check_derived(header);

@@ -50,8 +50,8 @@ void repeat_keys(Context& context, const keylink_table& table, const Items& to) 
 /// The values in the order of their groups, which make a multimap of the map of runs.
 class GroupedValues final : public Appendix {
  public:
-  GroupedValues(const Grouping& grouping, const Items& values)
-      : grouping_(grouping), values_(values) {}
+  GroupedValues(const Grouping& grouping, const Items& values, std::int32_t format)
+      : grouping_(grouping), values_(values), format_(format) {}
 
   u32 first_bits() const { return std::max(bit_width(values_.count), 1U); }
   u64 bytes() const override { return values_.count * values_.bytes; }
@@ -69,12 +69,13 @@ class GroupedValues final : public Appendix {
     runs.map.common.flags |= device::kMultiValues;
     std::memcpy(&header.view, &runs, sizeof runs);
     header.kind = KEYLINK_MULTI_MAP;
-    header.value_type = values_.type;
+    header.value_type = in_format(values_.type, format_);
   }
 
  private:
   const Grouping& grouping_;
   const Items values_;
+  const std::int32_t format_;
 };
 
 /// Writes a group's key and run, and says whether the run is too long for its word.
@@ -106,7 +107,7 @@ keylink_table build_from_pairs(Context& context, const Items& keys, const Items&
   if (is_integer(keys.type) && context.options().row_functions.hash == nullptr)
     bits.type.kind = KEYLINK_UINT;
   const Grouping grouping(context, bits, values);
-  const GroupedValues items(grouping, values);
+  const GroupedValues items(grouping, values, context.options().format);
 
   auto ends = context.scratch<u64>(keys.count);
   const u64 count = grouping.number_groups(context, ends.get());
@@ -140,7 +141,6 @@ keylink_table build_multimap(keylink_options options, const keylink_table* base,
   }
   options.layout = KEYLINK_LAYOUT_HASHED;
   options.keep_keys = 1;
-  options.format = 1;  // the runs take the words of the view that packed keys would need
   check_keys(keys, options);
   if (base == nullptr) {
     Context context(options, keys.device);

@@ -25,7 +25,7 @@ std::string integer_text(const void* bytes, keylink_dtype type) {
 }  // namespace
 
 void check_type(keylink_dtype type, const char* what) {
-  if (type.kind < KEYLINK_UINT || type.kind > KEYLINK_BYTES) {
+  if ((type.kind < KEYLINK_UINT || type.kind > KEYLINK_BYTES) && !is_time(type)) {
     fail(KEYLINK_TYPE_ERROR, what, " have a type of unknown kind ", int{type.kind});
   }
   if (type.bytes == 0 || item_bytes(type) > kMaxItemBytes) {
@@ -37,7 +37,9 @@ void check_type(keylink_dtype type, const char* what) {
     fail(KEYLINK_TYPE_ERROR, what, " are integers of ", type.bytes,
          " bytes; integers have 1, 2, 4, 8 or 16");
   }
-  if (type.big_endian != 0 && type.kind == KEYLINK_BYTES) {
+  if (is_time(type) && type.bytes != 8)
+    fail(KEYLINK_TYPE_ERROR, what, " are times of ", type.bytes, " bytes; times have 8");
+  if (type.big_endian != 0 && is_plain(type)) {
     fail(KEYLINK_TYPE_ERROR, what, " are plain bytes, which cannot be big-endian");
   }
 }

@@ -18,10 +18,16 @@ constexpr keylink_dtype kPositionType{KEYLINK_INT, 0, 0, 8};
 constexpr bool is_integer(keylink_dtype type) {
   return type.lanes == 0 && (type.kind == KEYLINK_INT || type.kind == KEYLINK_UINT);
 }
-constexpr bool is_row(keylink_dtype type) { return type.lanes != 0 || type.kind == KEYLINK_BYTES; }
+constexpr bool is_row(keylink_dtype type) { return type.lanes != 0 || is_plain(type); }
 
 constexpr keylink_dtype native(keylink_dtype type) {
   type.big_endian = 0;
+  return type;
+}
+
+/// The type as a table of at most this format records it.
+constexpr keylink_dtype in_format(keylink_dtype type, std::int32_t format) {
+  if (format < 2 && is_time(type)) type.kind = KEYLINK_BYTES;
   return type;
 }
 

@@ -56,7 +56,7 @@ u64 checksum(const void* words, u64 bytes, u64 first_word) {
 
 void Header::seal() {
   view.words[0] = kMagic;
-  version = format_version_of(common());
+  version = format_version_of(*this);
   checksum = host::checksum(this, offsetof(Header, checksum));
 }
 
@@ -97,8 +97,11 @@ void check_value_type(const keylink_table& table, keylink_dtype type, const char
 
 std::int32_t encoding_of(const device::Common& table) { return row_of(table).encoding; }
 std::int32_t layout_of(const device::Common& table) { return row_of(table).layout; }
-u32 format_version_of(const device::Common& table) {
-  return table.has_packed_rows() ? 2 : row_of(table).format_version;
+u32 format_version_of(const Header& header) {
+  const device::Common table = header.common();
+  const bool is_new = table.has_packed_rows() || table.layout == device::kPairList ||
+                      is_time(header.key_type) || is_time(header.value_type);
+  return is_new ? 2 : row_of(table).format_version;
 }
 
 device::LayoutId layout_for(keylink_dtype key_type, std::int32_t encoding) {
@@ -142,8 +145,8 @@ BlockWriter::BlockWriter(Context& context, const Contents& contents, device::Lay
 
   header().kind = common_.value_bytes == 0 ? KEYLINK_INDEX : KEYLINK_FROZEN_MAP;
   header().bytes = round_up(main_end_, kArrayAlignment);
-  header().key_type = native(contents.key_type);
-  header().value_type = native(contents.value_type);
+  header().key_type = in_format(native(contents.key_type), context.options().format);
+  header().value_type = in_format(native(contents.value_type), context.options().format);
 }
 
 u64 BlockWriter::reserve(u64 bytes) {

@@ -40,8 +40,11 @@ static_assert(sizeof(Header) == device::kHeaderBytes);
 inline bool is_mutable(const Header& header) {
   return header.kind == KEYLINK_HASH_SET || header.kind == KEYLINK_HASH_MAP;
 }
+inline bool is_searchable(const Header& header) {
+  return header.kind != KEYLINK_DISTINCT_COUNTER && header.kind != KEYLINK_MULTI_MAP_BUILDER;
+}
 inline bool is_immutable(const Header& header) {
-  return !is_mutable(header) && header.kind != KEYLINK_DISTINCT_COUNTER;
+  return is_searchable(header) && !is_mutable(header);
 }
 
 /// Any change within the word changes its term.
@@ -179,7 +182,7 @@ void check_value_type(const keylink_table& table, keylink_dtype type, const char
 std::int32_t encoding_of(const device::Common& table);
 std::int32_t layout_of(const device::Common& table);
 /// The first format that has the table's encoding, and so the one that it is saved in.
-u32 format_version_of(const device::Common& table);
+u32 format_version_of(const Header& header);
 
 /// The layout number of an encoding for a key type, with the built-in hash.
 device::LayoutId layout_for(keylink_dtype key_type, std::int32_t encoding);

@@ -96,6 +96,12 @@ using View = void;
     count(KEYLINK_VIEW, KEYLINK_PASS_##shape);                                                     \
   }
 
+#define KEYLINK_DEFINE_builder(suffix, shape, T)                                                   \
+  KEYLINK_BODY(int, builder_insert_##suffix, KEYLINK_QUERY_##shape(T), const void* value,          \
+               unsigned value_bytes) {                                                             \
+    return append(KEYLINK_VIEW, KEYLINK_PASS_##shape, value, value_bytes);                         \
+  }
+
 #define KEYLINK_DEFINE(kind, ...) KEYLINK_DEFINE_##kind(__VA_ARGS__)
 
 // The chosen module's macro expands to two arguments, which puts KEYLINK_DEFINE second.

@@ -6,6 +6,7 @@
 #include <keylink/device/lower_bound.hpp>
 #include <keylink/device/multimap.hpp>
 #include <keylink/device/mutable.hpp>
+#include <keylink/device/pair_list.hpp>
 #include <keylink/device/shape.hpp>
 
 // PTX is never inlined into its caller, and its linker assembles every function, used or not. So
@@ -97,6 +98,11 @@ template <class... Query>
 KEYLINK_FN void count(const keylink_view& view, Query... query) {
   const device::Counter counter = device::read_counter(view);
   counter.add(counter.hash(query...));
+}
+
+template <class... Pair>
+KEYLINK_FN int append(const keylink_view& view, Pair... pair) {
+  return int(device::read_pair_list(view).insert(pair...));
 }
 
 template <class... Query>

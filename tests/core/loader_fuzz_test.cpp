@@ -77,8 +77,7 @@ void exercise(const Table& table, std::vector<char> queries) {
   const keylink_array out = span(found).array();
   check(keylink_find(table.handle(), &in, &out, nullptr));
   for (const std::int64_t position : found) ASSERT_TRUE(position >= -1 && position < info.count);
-  if (info.layout != KEYLINK_LAYOUT_HASHED && info.key_type.lanes == 0 &&
-      info.key_type.kind != KEYLINK_BYTES)
+  if (info.layout != KEYLINK_LAYOUT_HASHED && info.key_type.lanes == 0 && !is_plain(info.key_type))
     check(keylink_lower_bound(table.handle(), &in, 0, &out, nullptr));
 }
 

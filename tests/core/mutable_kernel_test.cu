@@ -57,6 +57,37 @@ TEST_P(Views, AKernelThatFindsItFullRunsAgainAfterGrowth) {
   EXPECT_EQ(copied.freeze().serialize(), map.freeze().serialize());
 }
 
+struct InsertRemainders {
+  MultiMapBuilderView<std::int16_t, std::int32_t> builder;
+  int modulus;
+  KEYLINK_FN void operator()(std::int64_t i) const { builder.insert(i % modulus - 3, int(i)); }
+};
+
+TEST_P(Views, KernelsFillAMultiMapAndLoseNoPairInSilence) {
+  using Builder = MultiMapBuilder<std::int16_t, std::int32_t>;
+  constexpr int kPairs = 70'000;
+  const Builder small(100, options());
+  run(device(), kPairs, InsertRemainders{small.view(), 7});
+  EXPECT_TRUE(fails(KEYLINK_FULL, {"70000 pairs", "capacity is 100"}, [&] { small.finish(); }));
+
+  Builder builder(small.size(), options());
+  EXPECT_EQ(builder.finish().size(), 0);
+  run(device(), kPairs, InsertRemainders{builder.view(), kPairs});
+  EXPECT_TRUE(fails(KEYLINK_OUT_OF_RANGE, {"37229 pairs", "int16"}, [&] { builder.finish(); }));
+  builder.clear();
+  run(device(), kPairs, InsertRemainders{builder.view(), 7});
+
+  const auto saved = builder.serialize();
+  const MultiMap base(std::vector<std::int16_t>{-3}, std::vector<std::int32_t>{-7}, options());
+  const auto table = Builder::deserialize(saved.data(), saved.size(), options()).finish(base);
+  EXPECT_EQ(table.size(), kPairs + 1);
+  EXPECT_EQ(table.distinct_keys(), 7);
+  std::vector<std::int32_t> positions(kPairs / 7 + 1), values(positions.size());
+  table.retrieve(std::vector<int>{-3}, positions, values);
+  std::sort(values.begin() + 1, values.end());
+  for (std::size_t i = 0; i < values.size(); ++i) ASSERT_EQ(values[i], 7 * (int(i) - 1));
+}
+
 /// Row numbers stand for the rows.
 struct ByRow {
   const std::uint64_t* words;

@@ -31,6 +31,7 @@ bool is_cubin(const std::string& bytes) { return bytes.rfind("\177ELF", 0) == 0;
 
 const char* access_by(const std::string& module) {
   if (has(module, "hash") || has(module, "counter")) return "atom.cas";
+  if (has(module, "builder")) return "atom.add";
   return has(module, "slots") ? "st.relaxed" : "ld.global.nc";
 }
 

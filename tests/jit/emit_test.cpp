@@ -21,6 +21,7 @@ std::set<std::string> promised(const std::string& module) {
       {"hash", {"update", "find", "erase"}},
       {"multimap", {"count", "range"}},
       {"counter", {"add"}},
+      {"builder", {"insert"}},
       {"32", {"u32", "i32"}},
       {"64", {"u64", "i64"}},
       {"128", {"u128", "i128"}},
@@ -97,10 +98,10 @@ INSTANTIATE_TEST_SUITE_P(Each, SampledModule, testing::ValuesIn(sampled_modules(
 
 TEST(Emit, ListsTheModules) {
   std::vector<std::string> expected;
-  for (const std::string kind : {"index_", "map_", "hash_", "multimap_", "counter_"}) {
+  for (const std::string kind : {"index_", "map_", "hash_", "multimap_", "counter_", "builder_"}) {
     for (const char* width : {"32", "64", "128", "row"}) expected.push_back(kind + width);
   }
-  expected.emplace_back("slots_any");
+  expected.insert(expected.end() - 4, "slots_any");
   EXPECT_EQ(jit::modules(), expected);
   EXPECT_EQ(keylink_module_name(-1), nullptr);
 }

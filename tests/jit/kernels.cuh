@@ -88,6 +88,7 @@ using Large = Row<u64, 3>;
   answer.code = range.size();                            \
   const u64* values = range.begin()
 #define ADD(suffix, shape, Key) keylink::DistinctCounterView<Key>{view}.add(key)
+#define APPEND(suffix, shape, Key, value) keylink::MultiMapBuilderView<Key, u64>{view}.insert(key, value)
 #define SLOT_COUNT TYPED_hash(u64).slot_count()
 #define SLOT_BYTES TYPED_hash(u64).bytes_for(TYPED_hash(u64).capacity())
 #define READ_SLOT(slot, words) TYPED_hash(u64).read_slot(slot, words[0], words[2])
@@ -104,6 +105,8 @@ using Large = Row<u64, 3>;
   answer.code = keylink_multimap_range_##suffix(&view, QUERY_##shape, &address); \
   const auto* values = reinterpret_cast<const u64*>(address)
 #define ADD(suffix, shape, Key) keylink_counter_add_##suffix(&view, QUERY_##shape)
+#define APPEND(suffix, shape, Key, value) \
+  keylink_builder_insert_##suffix(&view, QUERY_##shape, &value, sizeof value)
 #define SLOT_COUNT keylink_slots_count(&view)
 #define SLOT_BYTES keylink_slots_bytes(&view)
 #define READ_SLOT(slot, words) keylink_slots_read(&view, slot, words)
@@ -162,6 +165,11 @@ using Large = Row<u64, 3>;
   ADD(suffix, shape, Key);                        \
   static_cast<int*>(out)[i] = operation;
 
+#define ITEM_builder(suffix, shape, Key)          \
+  const Key key = static_cast<const Key*>(in)[i]; \
+  const u64 value = kFallback * (i + operation);  \
+  static_cast<int*>(out)[i] = int(APPEND(suffix, shape, Key, value));
+
 #define ITEM_slots(suffix, shape, Key)                                             \
   const u64 given = static_cast<const u64*>(in)[i];                                \
   Answer answer{};                                                                 \
@@ -195,6 +203,7 @@ using Large = Row<u64, 3>;
 #define ROWS_hash SHORT_ROWS
 #define ROWS_multimap ALL_ROWS
 #define ROWS_counter ALL_ROWS
+#define ROWS_builder ALL_ROWS
 #define KERNELS_row(kind) ROWS_##kind(kind)
 #define KERNELS_any(kind) KERNEL(kind, any, any, NONE, void)
 #define EVERY_WIDTH(kind) KERNELS_32(kind) KERNELS_64(kind) KERNELS_128(kind) KERNELS_row(kind)
@@ -205,14 +214,15 @@ using Large = Row<u64, 3>;
   KERNEL(index, row7, row, ROW, Row7)                                                 \
   SCALAR(map, u64, u64) KERNEL(map, row12, row, ROW, Row12)                           \
   SCALAR(hash, i32, int) SCALAR(hash, u64, u64) KERNEL(hash, row12, row, ROW, Row12)  \
-  SCALAR(multimap, u64, u64) SCALAR(counter, u64, u64) KERNELS_any(slots)
+  SCALAR(multimap, u64, u64) SCALAR(counter, u64, u64) KERNELS_any(slots)             \
+  SCALAR(builder, u64, u64)
 
 // CHOSEN is SAMPLE, or one module's kernels, such as KERNELS_64(index).
 #ifdef CHOSEN
 CHOSEN
 #else
 EVERY_WIDTH(index) EVERY_WIDTH(map) EVERY_WIDTH(hash) EVERY_WIDTH(multimap) EVERY_WIDTH(counter)
-KERNELS_any(slots)
+EVERY_WIDTH(builder) KERNELS_any(slots)
 #endif
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses,modernize-avoid-c-arrays,performance-no-int-to-ptr)

@@ -140,6 +140,20 @@ void compare_counter(const Runner& runner, const std::string& kernel,
 }
 
 template <class Key>
+void compare_builder(const Runner& runner, const std::string& kernel,
+                     const std::vector<Key>& keys) {
+  const keylink::MultiMapBuilder<Key, uint64_t> builder(keys.size(), on_device_of(runner));
+  EXPECT_TRUE(runner.run<int>(kernel, builder, kUpdate, keys) ==
+              std::vector<int>(keys.size(), KEYLINK_KEY_INSERTED));
+  std::vector<std::int64_t> positions(keys.size());
+  Words values(keys.size());
+  builder.finish().retrieve(keys, positions, values);
+  EXPECT_TRUE(values == values_for(Op::insert, keys.size()));
+  EXPECT_TRUE(runner.run<int>(kernel, builder, kUpdate, keys) ==
+              std::vector<int>(keys.size(), KEYLINK_KEY_FULL));
+}
+
+template <class Key>
 void compare_keys(const Runner& runner, const std::string& suffix) {
   SCOPED_TRACE("keys " + suffix);
   std::mt19937_64 random(sizeof(Key));
@@ -150,6 +164,7 @@ void compare_keys(const Runner& runner, const std::string& suffix) {
   if (runner.has("multimap_" + suffix))
     compare_multimap(runner, "multimap_" + suffix, keys, random);
   if (runner.has("counter_" + suffix)) compare_counter(runner, "counter_" + suffix, keys);
+  if (runner.has("builder_" + suffix)) compare_builder(runner, "builder_" + suffix, keys);
 }
 
 void expect_refusals(const Runner& runner) {

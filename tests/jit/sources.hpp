@@ -14,8 +14,8 @@ extern const char* const kSamplePtxFromBitcode;
 
 /// Every kind and every width, for the checks that take seconds a module.
 inline std::vector<std::string> sampled_modules() {
-  return {"index_64", "index_row",    "map_32",     "hash_32",     "hash_128",
-          "hash_row", "multimap_128", "counter_64", "counter_row", "slots_any"};
+  return {"index_64",     "index_row",  "map_32",      "hash_32",   "hash_128",   "hash_row",
+          "multimap_128", "counter_64", "counter_row", "slots_any", "builder_64", "builder_row"};
 }
 
 /// Options that compile the kernels for one module's exports.

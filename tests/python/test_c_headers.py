@@ -35,7 +35,12 @@ List<encoding<Result>(), encoding<Parameters>()...>* signature(Result (*)(Parame
 
 RENAMED = {"CType": "keylink_dtype"}
 ITEM_KINDS = {"u": "UINT", "i": "INT", "f": "FLOAT", "c": "COMPLEX", "b": "BOOL", "V": "BYTES"}
-TABLE_KINDS = {"map": "FROZEN_MAP", "multimap": "MULTI_MAP", "counter": "DISTINCT_COUNTER"}
+TABLE_KINDS = {
+    "map": "FROZEN_MAP",
+    "multimap": "MULTI_MAP",
+    "counter": "DISTINCT_COUNTER",
+    "builder": "MULTI_MAP_BUILDER",
+}
 OPERATIONS = {"insert_or_assign": "ASSIGN"}
 EXPRESSIONS = {
     **{name: f"KEYLINK_KEY_{name}" for name in ("INSERTED", "PRESENT", "FULL", "UNFIT")},

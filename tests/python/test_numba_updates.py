@@ -5,7 +5,18 @@ import numpy as np
 import pytest
 
 from compiling import assert_inlined, compile_for, linked_ptx
-from keylink import FULL, INSERTED, PRESENT, UNFIT, DistinctCounter, HashMap, HashSet, MultiMap
+from keylink import (
+    FULL,
+    INSERTED,
+    PRESENT,
+    UNFIT,
+    DistinctCounter,
+    HashMap,
+    HashSet,
+    MultiMap,
+    MultiMapBuilder,
+    TableFullError,
+)
 from launching import COMPILERS, cuda_for, launcher
 from samples import as_dict
 
@@ -150,6 +161,30 @@ def test_multimap(device):
     assert out[0] == 9
 
 
+def append(i, builder, keys, out):
+    out[i] = builder.insert(keys[i], (i, -i))
+
+
+def test_kernels_fill_a_multimap(device):
+    run, keys, out = launcher(append, device), np.arange(900) % 9, np.zeros(900, np.uint8)
+    small = MultiMapBuilder("int8", ("float32", 2), 100, device=device)
+    run(900, small, keys, out)
+    assert (len(small), (out == INSERTED).sum(), (out == FULL).sum()) == (900, 100, 800)
+    with pytest.raises(TableFullError, match="given 900 pairs, but its capacity is 100"):
+        small.finish()
+    small.clear()
+    run(1, small, np.array([128]), out)
+    assert out[0] == UNFIT
+    with pytest.raises(OverflowError, match="do not fit int8"):
+        small.finish()
+
+    builder = MultiMapBuilder("int8", ("float32", 2), 900, device=device)
+    run(900, builder, keys, out)
+    table = builder.finish(MultiMap(np.array([4], "i1"), np.array([[-5, 5]], "f4"), device=device))
+    assert (table.device, len(table)) == (builder.device, 901)
+    assert sorted(table[4].tolist()) == [[i, -i] for i in range(-5, 900, 9)]
+
+
 def count(i, counter, keys, out):
     counter.add(keys[i])
 
@@ -172,6 +207,7 @@ MAP = HashMap("int32", "int32")
         (insert, (0, HashSet((np.int32, 3)), np.zeros((1, 3), np.int32), INTEGERS), "atom"),
         (shared_memory_kernel(cuda_for("cuda")), (MAP, MAP, INTEGERS), "atom"),
         (join, (0, MultiMap([1], [1]), INTEGERS, INTEGERS), "ld.global.nc"),
+        (append, (0, MultiMapBuilder("int8", ("int16", 2), 1), INTEGERS, INTEGERS), "atom"),
         (count, (0, DistinctCounter(), INTEGERS, INTEGERS), "atom"),
     ],
 )

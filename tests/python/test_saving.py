@@ -12,6 +12,28 @@ from samples import run_function
 VERSION_OFFSET = 128
 
 
+@pytest.mark.parametrize("kind", ["Index", "FrozenMap", "MultiMap", "HashSet", "HashMap"])
+def test_times_keep_their_unit(kind, device, tmp_path, monkeypatch):
+    days, waits = np.array(["2020-02-29", "1969-12-31"], "M8[D]"), np.array([5, -7], "m8[ms]")
+    build(kind, days, device, waits).save(tmp_path / "table")
+    table = keylink.load(tmp_path / "table", device=device)
+    assert table.key_dtype == days.dtype
+    assert getattr(table, "value_dtype", waits.dtype) == waits.dtype
+    seconds = days.astype("M8[s]") + np.array([0, 1], "m8[s]")
+    assert table.contains(seconds).tolist() == [True, False]
+    assert table.contains(days.view("V8")).all()
+    with pytest.raises(TypeError, match="timedelta64"):
+        table.contains(waits)
+    with pytest.raises(ValueError, match="format 2"):
+        keylink.load(tmp_path / "table", format=1)
+
+    monkeypatch.setenv("KEYLINK_FORMAT", "1")
+    build(kind, days, device, waits).save(tmp_path / "table")
+    plain = keylink.load(tmp_path / "table")
+    assert plain.key_dtype == "V8"
+    assert plain.contains(days).all()
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_save_and_load(device, kind, tmp_path):
     table = build(kind, np.array([7, 3]), device)

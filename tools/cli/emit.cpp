@@ -24,7 +24,7 @@ void write_file(const std::string& path, const std::string& bytes) {
 
 /// The narrowest module's width that holds every key of this type.
 std::string query_width(keylink_dtype keys) {
-  if (keys.lanes != 0 || keys.kind == KEYLINK_BYTES) return "row";
+  if (keys.lanes != 0 || is_plain(keys)) return "row";
   return std::to_string(std::max(8 * keys.bytes, 32U));
 }
 
@@ -77,20 +77,21 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 Command emit_command() {
-  return {"emit",
-          "--format FORMAT [--key-bits BITS] [-o FILE]",
-          "Write the lookups as device code for another compiler.",
-          {{"--format", "FORMAT", "ltoir, ptx or bitcode; header (C declarations); source (C++)"},
-           {"--key-bits", "32|64|128|row", "the width of the queries; slots need none"},
-           {"--kind", "KIND", "index (the default), map, hash, multimap, counter or slots"},
-           {"--for", "TABLE",
-            "faster code for tables of this one's shape alone; implies the two above"},
-           {"--name", "NAME",
-            "of that code's view type, and the start of its functions; by default table"},
-           {"--arch", "N", "the oldest compute capability to serve; by default 75"},
-           {"--nvrtc", "PATH", "the NVRTC library; it must be no newer than your linker"},
-           {"--output", "FILE", "also -o; text goes to standard output by default"}},
-          run};
+  return {
+      "emit",
+      "--format FORMAT [--key-bits BITS] [-o FILE]",
+      "Write the lookups as device code for another compiler.",
+      {{"--format", "FORMAT", "ltoir, ptx or bitcode; header (C declarations); source (C++)"},
+       {"--key-bits", "32|64|128|row", "the width of the queries; slots need none"},
+       {"--kind", "KIND", "index (the default), map, hash, multimap, counter, builder or slots"},
+       {"--for", "TABLE",
+        "faster code for tables of this one's shape alone; implies the two above"},
+       {"--name", "NAME",
+        "of that code's view type, and the start of its functions; by default table"},
+       {"--arch", "N", "the oldest compute capability to serve; by default 75"},
+       {"--nvrtc", "PATH", "the NVRTC library; it must be no newer than your linker"},
+       {"--output", "FILE", "also -o; text goes to standard output by default"}},
+      run};
 }
 
 }  // namespace keylink::cli

@@ -101,8 +101,7 @@ ConvertedRows convert_rows(const Items& rows, keylink_dtype type) {
 
 Input read_queries(const Arguments& arguments, keylink_dtype key_type) {
   Source source = source_of(arguments, arguments.required("--queries"), kKeyPrefix);
-  if (source.format != FileFormat::text || key_type.kind == KEYLINK_BYTES)
-    return read_input(source);
+  if (source.format != FileFormat::text || is_plain(key_type)) return read_input(source);
   // Text has no type of its own, so the table says how many columns to expect, and of what.
   source.options.expected_width = width_of(key_type);
   if (!source.type && !holds_integers(key_type)) source.type = key_type;
@@ -156,6 +155,8 @@ void run(const Arguments& arguments) {
   }
   if (has_input_options(arguments, kKeyPrefix)) arguments.required("--queries");
   const Table table = Table::load(operands[0], call_options(arguments, "loading " + operands[0]));
+  if (table.info().kind == KEYLINK_MULTI_MAP_BUILDER)
+    fail(operands[0], " is a MultiMapBuilder, which must be finished before it can be searched");
   if (table.info().kind == KEYLINK_DISTINCT_COUNTER) {
     fail(operands[0], " is a DistinctCounter, which holds no keys; info gives its estimate");
   }

@@ -41,6 +41,14 @@ void describe_counter(Report& report, const Table& table) {
   report.add_literal("bytes", std::to_string(table.nbytes()));
 }
 
+void describe_builder(Report& report, const Table& table) {
+  report.add_literal("pairs", std::to_string(table.size()));
+  report.add_literal("capacity", std::to_string(table.info().capacity));
+  report.add_text("key_type", type_name(table.info().key_type));
+  report.add_text("value_type", type_name(table.info().value_type));
+  report.add_literal("bytes", std::to_string(table.nbytes()));
+}
+
 void describe_keyed(Report& report, const Table& table) {
   const keylink_info& info = table.info();
   const bool is_mutable = info.kind == KEYLINK_HASH_SET || info.kind == KEYLINK_HASH_MAP;
@@ -95,7 +103,9 @@ Report describe(const Table& table, const std::string& path) {
   Report report;
   report.add_text("file", path);
   report.add_text("kind", kind_name(info.kind));
-  (info.kind == KEYLINK_DISTINCT_COUNTER ? describe_counter : describe_keyed)(report, table);
+  (info.kind == KEYLINK_DISTINCT_COUNTER    ? describe_counter
+   : info.kind == KEYLINK_MULTI_MAP_BUILDER ? describe_builder
+                                            : describe_keyed)(report, table);
   report.add_literal("format_version", std::to_string(info.format_version));
   return report;
 }

@@ -54,13 +54,24 @@ constexpr std::size_t item_bytes(keylink_dtype type) {
   return std::size_t{type.bytes} * (type.lanes == 0 ? 1 : type.lanes);
 }
 
+/// Whether the type is a date's or a duration's, in some unit.
+constexpr bool is_time(keylink_dtype type) {
+  const auto is_from = [=](int first) {
+    return type.kind >= first && type.kind < first + KEYLINK_TIME_UNITS;
+  };
+  return is_from(KEYLINK_DATE) || is_from(KEYLINK_DURATION);
+}
+
+/// Whether the library knows the items only as bytes.
+constexpr bool is_plain(keylink_dtype type) { return type.kind == KEYLINK_BYTES || is_time(type); }
+
 /// Whether items of one type can stand for the other. Plain bytes stand for any item of their size
-/// that is not an integer.
+/// that is not an integer, except that times must have one unit.
 constexpr bool compatible(keylink_dtype a, keylink_dtype b) {
   const auto opaque = [](keylink_dtype bytes, keylink_dtype other) {
     const bool integer =
         other.lanes == 0 && (other.kind == KEYLINK_INT || other.kind == KEYLINK_UINT);
-    return bytes.kind == KEYLINK_BYTES && !integer;
+    return is_plain(bytes) && !integer && !(is_time(bytes) && is_time(other));
   };
   return item_bytes(a) == item_bytes(b) &&
          ((a.kind == b.kind && a.lanes == b.lanes) || opaque(a, b) || opaque(b, a));

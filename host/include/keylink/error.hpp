@@ -21,8 +21,8 @@ class Error : public std::runtime_error {
 
 /// The class of one of the C API's kinds, such as "Index".
 inline const char* kind_name(std::int32_t kind) {
-  constexpr const char* kNames[] = {"Index",   "FrozenMap", "HashSet",
-                                    "HashMap", "MultiMap",  "DistinctCounter"};
+  constexpr const char* kNames[] = {"Index",    "FrozenMap",       "HashSet",        "HashMap",
+                                    "MultiMap", "DistinctCounter", "MultiMapBuilder"};
   return kNames[kind - KEYLINK_INDEX];
 }
 

@@ -3,7 +3,8 @@
  *
  * The functions that kernels call are declared in <keylink/exports.h>. They come in modules, one
  * for each table kind and query width: "index_32", "index_64", "index_128", "index_row", and
- * likewise for "map", "hash", "multimap" and "counter"; and "slots_any". No two share a symbol. */
+ * likewise for "map", "hash", "multimap", "counter" and "builder"; and "slots_any". No two share a
+ * symbol. */
 #ifndef KEYLINK_JIT_H
 #define KEYLINK_JIT_H
 

@@ -86,11 +86,19 @@ enum {
   KEYLINK_FLOAT = 3,
   KEYLINK_COMPLEX = 4,
   KEYLINK_BOOL = 5,
-  KEYLINK_BYTES = 6 /* anything else, such as a struct */
+  KEYLINK_BYTES = 6, /* anything else, such as a struct */
+  /* Eight plain bytes with a meaning: add a unit's number, from 0, among years, months, weeks,
+   * days, hours, minutes, seconds, and milli- to attoseconds. A table in format 1 has
+   * KEYLINK_BYTES. */
+  KEYLINK_DATE = 32,
+  KEYLINK_DURATION = 48
 };
 
+#define KEYLINK_TIME_UNITS 13
+
 /* The type of an array's items. An item has `bytes` * max(`lanes`, 1) bytes.
- * Keys are integers of 1, 2, 4, 8 or 16 bytes, or rows: KEYLINK_BYTES, or any kind with lanes. */
+ * Keys are integers of 1, 2, 4, 8 or 16 bytes, or rows: KEYLINK_BYTES, dates, durations, or any
+ * kind with lanes. */
 typedef struct keylink_dtype {
   uint8_t kind;
   uint8_t big_endian; /* for input only, which is then copied through scratch */
@@ -231,6 +239,28 @@ KEYLINK_API keylink_status keylink_builder_add_where(keylink_builder* builder,
 KEYLINK_API keylink_status keylink_builder_finish(keylink_builder* builder, keylink_table** table);
 KEYLINK_API void keylink_builder_destroy(keylink_builder* builder);
 
+/* ---- Sharing keys among parts, such as the ranks of a job ----
+ *
+ * A key's owner follows from a hash that never changes and is independent of the tables' own.
+ * Integers go by value. Outputs of integers are as for keylink_find, and none may overlap the keys.
+ * These use the options' device, stream, allocator and row mask, and have finished on return. */
+
+#define KEYLINK_MAX_PARTS 65536
+
+/* Each key's owner, from 0 and below `parts`. */
+KEYLINK_API keylink_status keylink_partition(const keylink_array* keys, int64_t parts,
+                                             const keylink_array* owners,
+                                             const keylink_options* options);
+
+/* Writes the keys to `grouped`, by owner and then in their order, and each key's place there to
+ * `places`, which may be NULL. `counts` has an item for each part, and gets the number of its keys.
+ */
+KEYLINK_API keylink_status keylink_group_by_owner(const keylink_array* keys,
+                                                  const keylink_array* grouped,
+                                                  const keylink_array* places,
+                                                  const keylink_array* counts,
+                                                  const keylink_options* options);
+
 /* ---- Asking about a table ---- */
 
 enum {
@@ -239,13 +269,14 @@ enum {
   KEYLINK_HASH_SET = 3,
   KEYLINK_HASH_MAP = 4,
   KEYLINK_MULTI_MAP = 5,
-  KEYLINK_DISTINCT_COUNTER = 6
+  KEYLINK_DISTINCT_COUNTER = 6,
+  KEYLINK_MULTI_MAP_BUILDER = 7
 };
 
 typedef struct keylink_info {
   size_t size; /* set by the caller to sizeof(keylink_info) */
   int32_t kind;
-  int32_t layout;    /* 0 for a distinct counter */
+  int32_t layout;    /* 0 for a counter or a builder */
   int64_t count;     /* of distinct keys; 0 for a table that changes: ask keylink_size */
   const void* block; /* the whole table, on `device`; a copy of it is a table too */
   uint64_t bytes;
@@ -260,14 +291,15 @@ typedef struct keylink_info {
   uint8_t assume_present;
   uint8_t user_hashed; /* only C++ code with the user's hash can search it */
   uint8_t precision;   /* of a distinct counter */
-  int64_t capacity;    /* of a set or a map that changes */
-  int32_t encoding;    /* 0 for a distinct counter */
+  int64_t capacity;    /* of a set or a map that changes, or of a builder */
+  int32_t encoding;    /* 0 for a counter or a builder */
   int32_t reserved;
 } keylink_info;
 
 KEYLINK_API keylink_status keylink_get_info(const keylink_table* table, keylink_info* info);
 
-/* The keys, or a multimap's pairs. A mutable table is counted, after the work on `stream`. */
+/* The keys, a multimap's pairs, or the inserts into its builder. A table that changes is counted,
+ * after the work on `stream`. */
 KEYLINK_API keylink_status keylink_size(const keylink_table* table, int64_t* size, void* stream);
 
 /* The descriptor to pass to kernels on the table's device. */

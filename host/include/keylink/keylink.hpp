@@ -10,3 +10,5 @@
 #include <keylink/index.hpp>
 #include <keylink/index_builder.hpp>
 #include <keylink/multi_map.hpp>
+#include <keylink/multi_map_builder.hpp>
+#include <keylink/partition.hpp>

@@ -19,6 +19,21 @@ KEYLINK_API keylink_status keylink_multimap_build(const keylink_table* base,
                                                   const keylink_options* options,
                                                   keylink_table** table);
 
+/* Room for `capacity` pairs that kernels insert, by default on the CPU. It is a table of format 2.
+ * keylink_size counts the inserts, also those that found no room, and keylink_clear empties it. */
+KEYLINK_API keylink_status keylink_multimap_builder_create(keylink_dtype key_type,
+                                                           keylink_dtype value_type,
+                                                           int64_t capacity,
+                                                           const keylink_options* options,
+                                                           keylink_table** builder);
+
+/* As keylink_multimap_build, of the builder's pairs, which stay there. If an insert was refused, it
+ * gives KEYLINK_FULL, or KEYLINK_OUT_OF_RANGE for a key that the type cannot hold. */
+KEYLINK_API keylink_status keylink_multimap_builder_finish(const keylink_table* builder,
+                                                           const keylink_table* base,
+                                                           const keylink_options* options,
+                                                           keylink_table** table);
+
 /* Each query's number of values, in integers that can hold the number of pairs. Queued as
  * keylink_find is. */
 KEYLINK_API keylink_status keylink_multimap_count(const keylink_table* table,

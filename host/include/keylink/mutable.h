@@ -104,7 +104,8 @@ KEYLINK_API keylink_status keylink_compact(const keylink_table* table, const key
 KEYLINK_API keylink_status keylink_items(const keylink_table* table, const keylink_array* keys,
                                          const keylink_array* values, int64_t* count, void* stream);
 
-/* Empties a set, a map or a distinct counter (queued). IDs start from 0 again. */
+/* Empties a set, a map, a distinct counter or a multimap's builder (queued). IDs start from 0
+ * again. */
 KEYLINK_API keylink_status keylink_clear(keylink_table* table, void* stream);
 
 /* Whether an insert has found the table full since it was made, cleared, grown or rehashed. */

@@ -24,9 +24,18 @@ end
 
 @enum DeviceType::Int32 DEVICE_AUTO DEVICE_CPU DEVICE_CUDA
 
+# The numbers after `BYTES` are of dates and durations, which are plain bytes to Julia.
 @enum Kind::UInt8 NONE UINT INT FLOAT COMPLEX BOOL BYTES
 
-@enum TableKind::Int32 INDEX = 1 FROZEN_MAP HASH_SET HASH_MAP MULTI_MAP DISTINCT_COUNTER
+@enum TableKind::Int32 begin
+    INDEX = 1
+    FROZEN_MAP
+    HASH_SET
+    HASH_MAP
+    MULTI_MAP
+    DISTINCT_COUNTER
+    MULTI_MAP_BUILDER
+end
 
 @enum Op::Int32 OP_INSERT OP_ASSIGN OP_ADD OP_MIN OP_MAX OP_NUMBER OP_ADD_COMPLEX
 
@@ -43,6 +52,7 @@ const TUNES = (:random, :products)
 const ENCODINGS = (:hashed, :trie, :sorted, :sparse_trie, :radix_tree, :packed, :dense)
 
 const FORMAT = 2
+const MAX_PARTS = 65536
 const MAX_LEVELS = 16
 const FORMAT_BITCODE = 3
 

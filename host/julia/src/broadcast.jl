@@ -1,7 +1,7 @@
 # Tables in broadcasts. A table is one value, as in `get.(map, queries, 0)`, so that the function
 # that is broadcast over an array can look things up in it.
 
-Base.broadcastable(table::Union{Mapping,MultiMap,DistinctCounter}) = Ref(table)
+Base.broadcastable(table::Union{Mapping,MultiMap,MultiMapBuilder,DistinctCounter}) = Ref(table)
 
 # A broadcast needs one result type, which Julia infers before it knows the default's value. So the
 # default is converted here, where it is known.

@@ -61,11 +61,32 @@ function check_length(keys, items, what)
 end
 
 "As `new_owner`, with the padding of keys of type `K` masked."
-function new_keyed_owner(make, ::Type{K}, places...; fields...) where {K}
+new_keyed_owner(make, ::Type{K}, places...; fields...) where {K} =
+    with_row_mask(row_mask -> new_owner(make, places...; row_mask, fields...), K)
+
+"Calls `f` with the options' `row_mask` for keys of type `K`."
+function with_row_mask(f, ::Type{K}) where {K}
     check_key_type(K)
     mask = field_mask(K)
-    row_mask = any(iszero, mask) ? address(mask) : C_NULL
-    return GC.@preserve mask new_owner(make, places...; row_mask, fields...)
+    return GC.@preserve mask f(any(iszero, mask) ? address(mask) : C_NULL)
+end
+
+"""
+Calls `f(keys, options, outputs...)`, a C function that makes no table and gives a status. An output
+that is `nothing` is a null pointer.
+"""
+function call_on_keys(f, keys, outputs; device, options...)
+    given, here = strided(without_missing(keys, "key")), place(device)
+    GC.@preserve given outputs with_row_mask(item_type(keys)) do row_mask
+        with_stream(work_place(here, place(given))) do stream
+            with_allocator(Allocator(here)) do allocator
+                coptions = COptions(; device=cdevice(here), stream, allocator, row_mask,
+                                    option_fields(; options...)...)
+                pointers = map(array -> isnothing(array) ? C_NULL : Ref(carray(array)), outputs)
+                check(f(carray(given), coptions, pointers...))
+            end
+        end
+    end
 end
 
 c_build(keys, values, options, handle) = @long_call keylink_build(

@@ -16,6 +16,7 @@ export_kind(::Type{<:Index}) = "index"
 export_kind(::Type{<:FrozenMap}) = "map"
 export_kind(::Type{<:Mutable}) = "hash"
 export_kind(::Type{<:MultiMap}) = "multimap"
+export_kind(::Type{<:MultiMapBuilder}) = "builder"
 export_kind(::Type{<:DistinctCounter}) = "counter"
 
 known(::Type{<:KernelView{facts}}) where {facts} = facts

@@ -29,20 +29,12 @@ function unique(
 )
     K = item_type(keys)
     check_key_type(K)
-    given, here = strided(without_missing(keys, "key")), place(device)
-    output(T, is_wanted) = is_wanted ? new_array(place(given), T, length(given)) : nothing
+    output(T, is_wanted) = is_wanted ? new_array(place(keys), T, length(keys)) : nothing
     outputs = (output(K, true), output(Int, return_inverse), output(Int, return_counts))
-    mask, count = field_mask(K), Ref{Int64}()
-    row_mask = any(iszero, mask) ? address(mask) : C_NULL
-    GC.@preserve given outputs mask with_stream(work_place(here, place(given))) do stream
-        with_allocator(Allocator(here)) do allocator
-            options = COptions(; device=cdevice(here), stream, allocator, row_mask,
-                               option_fields(; scratch_bytes)...)
-            a, b, c = map(array -> isnothing(array) ? C_NULL : Ref(carray(array)), outputs)
-            check(@long_call keylink_unique(
-                carray(given)::Ref{CArray}, sorted::Int32, a::Ptr{CArray}, b::Ptr{CArray},
-                c::Ptr{CArray}, options::Ref{COptions}, count::Ref{Int64}))
-        end
+    count = Ref{Int64}()
+    call_on_keys(keys, outputs; device, scratch_bytes) do given, options, a, b, c
+        @long_call keylink_unique(given::Ref{CArray}, sorted::Int32, a::Ptr{CArray},
+            b::Ptr{CArray}, c::Ptr{CArray}, options::Ref{COptions}, count::Ref{Int64})
     end
     shortened(array) = with_stream(_ -> array[1:count[]], place(array))
     return_inverse || return_counts || return shortened(outputs[1])

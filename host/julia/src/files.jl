@@ -46,7 +46,8 @@ function load_owner(source; device=Array, format=FORMAT)
 end
 
 function stored_family(info::CInfo)
-    T = (Index, FrozenMap, HashSet, HashMap, MultiMap, DistinctCounter)[Int(info.kind)]
+    kinds = (Index, FrozenMap, HashSet, HashMap, MultiMap, DistinctCounter, MultiMapBuilder)
+    T = kinds[Int(info.kind)]
     K = julia_type(info.key_type)
     return info.value_type.kind == NONE ? T{K} : T{K,julia_type(info.value_type)}
 end
@@ -66,7 +67,7 @@ end
 function load(::Type{T}, source::Source; options...) where {T<:Table}
     hasmethod(family, Tuple{Type{T}}) || throw(ArgumentError(
         "$T does not name all its types; write Index{UInt64}, for example, or give no type"))
-    K, has_values = keytype(T), T <: Union{Map,MultiMap}
+    K, has_values = keytype(T), T <: Union{Map,MultiMap,MultiMapBuilder}
     check_key_type(K)
     has_values && check_bits(valtype(T), "values")
     owner = load_owner(source; options...)

@@ -28,7 +28,7 @@ end
 "Whether `T` can stand for items of `type`. A file does not record the fields of a struct."
 function can_read_as(::Type{T}, type::CType) where {T}
     stored = julia_type(type)
-    opaque = BYTES in (type.kind, ctype(T).kind) && !(T <: BitInteger || stored <: BitInteger)
+    opaque = max(type.kind, ctype(T).kind) >= BYTES && !(T <: BitInteger || stored <: BitInteger)
     return T == stored || (opaque && sizeof(T) == sizeof(stored))
 end
 

@@ -82,7 +82,7 @@ function destroy(owner::Owner)
     @ccall libkeylink.keylink_destroy(owner.handle::Ptr{Cvoid})::Cvoid
 end
 
-is_mutable(owner::Owner) = owner.info.kind in (HASH_SET, HASH_MAP, DISTINCT_COUNTER)
+is_mutable(owner::Owner) = !(owner.info.kind in (INDEX, FROZEN_MAP, MULTI_MAP))
 
 "Calls `f` while no other task uses the table."
 function writing(f, owner::Owner)

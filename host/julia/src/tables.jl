@@ -29,6 +29,11 @@ struct MultiMap{K,V,S}
     MultiMap{K,V}(storage::S) where {K,V,S<:Storage} = new{K,V,S}(storage)
 end
 
+struct MultiMapBuilder{K,V,S}
+    storage::S
+    MultiMapBuilder{K,V}(storage::S) where {K,V,S<:Storage} = new{K,V,S}(storage)
+end
+
 struct DistinctCounter{K,S}
     storage::S
     DistinctCounter{K}(storage::S) where {K,S<:Storage} = new{K,S}(storage)
@@ -37,7 +42,8 @@ end
 const Map{K,V,S} = Union{FrozenMap{K,V,S},HashMap{K,V,S}}
 const Frozen{K,S} = Union{Index{K,S},FrozenMap{K,<:Any,S}}
 const Mutable{K,S} = Union{HashSet{K,S},HashMap{K,<:Any,S}}
-const Table{K,S} = Union{Mapping{K,<:Any,S},HashSet{K,S},MultiMap{K,<:Any,S},DistinctCounter{K,S}}
+const Table{K,S} = Union{Mapping{K,<:Any,S},HashSet{K,S},MultiMap{K,<:Any,S},
+                         MultiMapBuilder{K,<:Any,S},DistinctCounter{K,S}}
 const HostTable{K} = Table{K,<:Owner}
 const KernelTable{K} = Table{K,<:KernelView}
 
@@ -45,16 +51,18 @@ const KernelTable{K} = Table{K,<:KernelView}
 for T in (:Index, :HashSet, :DistinctCounter)
     @eval family(::Type{<:$T{K}}) where {K} = $T{K}
 end
-for T in (:FrozenMap, :HashMap, :MultiMap)
+for T in (:FrozenMap, :HashMap, :MultiMap, :MultiMapBuilder)
     @eval family(::Type{<:$T{K,V}}) where {K,V} = $T{K,V}
 end
 
-for T in (:HashSet, :MultiMap, :DistinctCounter)
+for T in (:HashSet, :MultiMap, :MultiMapBuilder, :DistinctCounter)
     @eval Base.keytype(::Type{<:$T{K}}) where {K} = K
     @eval Base.keytype(::$T{K}) where {K} = K
 end
-Base.valtype(::Type{<:MultiMap{K,V}}) where {K,V} = V
-Base.valtype(::MultiMap{K,V}) where {K,V} = V
+for T in (:MultiMap, :MultiMapBuilder)
+    @eval Base.valtype(::Type{<:$T{K,V}}) where {K,V} = V
+    @eval Base.valtype(::$T{K,V}) where {K,V} = V
+end
 
 @inline with_storage(table::Table, storage) = family(typeof(table))(storage)
 
@@ -105,18 +113,19 @@ end
 
 counted(count, noun) = "$count $noun" * (count == 1 ? "" : "s")
 
-contents(table::HostTable) = counted(length(table), table isa MultiMap ? "pair" : "key")
+contents(table::HostTable) =
+    counted(length(table), table isa Union{MultiMap,MultiMapBuilder} ? "pair" : "key")
 
 function describe(io::IO, table::Table)
     summary(io, table)
     table isa HostTable || return
     details = table isa Frozen ? "$(layout(table)), " :
-              table isa Mutable ? "capacity $(capacity(table)), " : ""
+              table isa Union{Mutable,MultiMapBuilder} ? "capacity $(capacity(table)), " : ""
     print(io, " ($details$(Base.format_bytes(nbytes(table))) on $(place(table)))")
 end
 
 # A method on `Table` would be ambiguous with Base's own for dictionaries and sets.
-for T in (:Mapping, :HashSet, :MultiMap, :DistinctCounter)
+for T in (:Mapping, :HashSet, :MultiMap, :MultiMapBuilder, :DistinctCounter)
     @eval begin
         Base.copy(table::$T) = with_storage(table, copy(table.storage))
         Base.summary(io::IO, table::$T) =

@@ -27,6 +27,7 @@ const C_CONSTANTS = Dict(
     :TUNES => numbered("KEYLINK_TUNE_"),
     :ENCODINGS => numbered("KEYLINK_ENCODING_", 1),
     :FORMAT => equal("KEYLINK_FORMAT"),
+    :MAX_PARTS => equal("KEYLINK_MAX_PARTS"),
     :MAX_LEVELS => equal("KEYLINK_MAX_LEVELS"),
     :FORMAT_BITCODE => equal("KEYLINK_FORMAT_BITCODE"),
     :WORD_COUNT => word_of("count"),

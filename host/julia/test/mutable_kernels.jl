@@ -56,6 +56,17 @@ function check_kernel(run, counter::DistinctCounter{K}, ::Val{:counter}) where {
     @test KeyLink.bytes(counter) == KeyLink.bytes(expected)
 end
 
+function check_kernel(run, builder::MultiMapBuilder{K,V}, ::Val{:builder}) where {K,V}
+    keys, values = rand(Xoshiro(11), sample_keys(K, 40), 200), V.(1:200)
+    @test all(iszero ∘ first, run(message.(0, keys, values), builder))
+    @test KeyLink.bytes(MultiMap(builder)) == KeyLink.bytes(MultiMap(keys, values))
+    @test length(MultiMap(MultiMap(builder), KeyLink.load(KeyLink.bytes(builder)))) == 400
+    @test first.(run([message(0, keys[1], V(0))], builder)) == [UInt8(KeyLink.NO_ROOM)]
+    @test occursin("with 201 pairs (capacity 200", repr(builder))
+    @test_throws "given 201 pairs" MultiMap(builder)
+    @test isempty(MultiMap(empty!(builder)))
+end
+
 function check_kernel(run, map, ::Val{:shared})
     run(message.(0, UInt64[7, 9, 7], [1, 2, 4]), map)
     @test map == Dict(7 => 5, 9 => 2)
@@ -79,7 +90,8 @@ end
 
 @testset "$name" for (name, kernel, signature, table) in Kernels.mutable_catalogue()
     ptx = Compiler.ptx(kernel, signature)
-    @test occursin(table isa MultiMap ? "ld.global.nc" : "atom.cas", ptx)
+    @test occursin(table isa MultiMap ? "ld.global.nc" :
+                   table isa MultiMapBuilder ? "atom.add" : "atom.cas", ptx)
     @test !occursin(r"\bcall\b|\.local\b", ptx)
 
     O = eltype(fieldtype(signature, 1))

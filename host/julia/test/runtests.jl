@@ -40,7 +40,7 @@ include("support/stand_ins.jl")
 
 const FILES = ["index", "frozen_map", "rows", "chunks", "factorize", "bulk", "files", "memory",
                "library", "mutable", "multimap", "counter", "kernels", "mutable_kernels",
-               "every_kind", "base", "inputs", "threads", "rules", "shapes"]
+               "every_kind", "base", "inputs", "threads", "rules", "shapes", "partition"]
 
 # An installed package has no repository around it.
 isfile(MANUAL) && push!(FILES, "abi", "examples", "manual")

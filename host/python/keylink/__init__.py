@@ -1,7 +1,8 @@
 """GPU lookup tables that any kernel can call.
 
 Pass a table to a Numba kernel as it is. For CuPy and cuda.core see `keylink.cuda`, and for Triton,
-PyTorch and JAX import `keylink.triton`, `keylink.torch` and `keylink.jax`.
+PyTorch and JAX import `keylink.triton`, `keylink.torch` and `keylink.jax`. Tables over several
+ranks are in `keylink.distributed`.
 """
 
 from . import cuda
@@ -18,8 +19,10 @@ from ._item_types import int128, uint128
 from ._library import TableFullError
 from ._library import lib as _lib
 from ._multimap import MultiMap
+from ._multimap_builder import MultiMapBuilder
 from ._mutable_table import Statistics
 from ._options import Options
+from ._partition import group_by_owner, partition
 from ._rule import Rule
 from ._structs import FULL, INSERTED, PRESENT, UNFIT
 from ._table import Table, from_buffer, load
@@ -38,6 +41,7 @@ __all__ = [
     "Index",
     "IndexBuilder",
     "MultiMap",
+    "MultiMapBuilder",
     "Options",
     "Rule",
     "Statistics",
@@ -49,9 +53,11 @@ __all__ = [
     "factorize",
     "from_buffer",
     "gpu_count",
+    "group_by_owner",
     "int128",
     "load",
     "modules",
+    "partition",
     "uint128",
     "unique",
 ]

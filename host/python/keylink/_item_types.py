@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _quspin
-from ._structs import ITEM_KINDS, CType
+from ._structs import DATE, DURATION, ITEM_KINDS, CType
 
 DType = np.dtype[Any]
 
@@ -15,6 +15,13 @@ uint128: DType = np.dtype([("low", "<u8"), ("high", "<u8")])
 int128: DType = np.dtype([("low", "<u8"), ("high", "<i8")])
 
 _LETTERS = {number: letter for letter, number in ITEM_KINDS.items()}
+_UNITS = ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns", "ps", "fs", "as")
+_TIMES = {
+    first + number: np.dtype(f"{letter}8[{unit}]")
+    for letter, first in (("M", DATE), ("m", DURATION))
+    for number, unit in enumerate(_UNITS)
+}
+_TIME_KINDS = {dtype: kind for kind, dtype in _TIMES.items()}
 _WIDE = {uint128: "u", int128: "i"}
 # The most bytes in a key or value. keylink_dtype counts a row's items in 16 bits, so the one row
 # with this many items, of a byte each, goes to the library as plain bytes.
@@ -60,9 +67,11 @@ FLAG = ItemType(np.dtype(np.bool_))
 
 
 def require_same_record(given: DType, wanted: ItemType, what: str) -> None:
-    """The C library checks numbers, but knows only the size of a record, string or date."""
+    """The C library checks numbers, but knows only the size of a record or a string."""
     dtype = wanted.dtype
     if given is dtype or (dtype.kind == "V" and dtype.names is None):  # as a loaded table's type is
+        return
+    if dtype.kind in "mM" and given == np.dtype("V8"):  # as a table in format 1 gives its times
         return
     numbers = wanted.kind in "uifcb" and wanted.lanes < MAX_ITEM_BYTES and given.kind not in "mM"
     if not numbers and given != dtype:
@@ -97,11 +106,13 @@ def to_c(item: ItemType) -> CType:
         if item.nbytes > MAX_ITEM_BYTES:
             raise ValueError(f"a row has {item.nbytes} bytes, and the most is {MAX_ITEM_BYTES}")
         return CType(ITEM_KINDS["V"], False, 0, item.nbytes)
-    kind = ITEM_KINDS.get(item.kind, ITEM_KINDS["V"])
+    kind = ITEM_KINDS.get(item.kind) or _TIME_KINDS.get(item.dtype, ITEM_KINDS["V"])
     return CType(kind, item.dtype.byteorder == ">", item.lanes, item.dtype.itemsize)
 
 
 def from_c(c_type: CType) -> ItemType:
+    if c_type.kind in _TIMES:
+        return ItemType(_TIMES[c_type.kind], c_type.lanes)
     letter = _LETTERS[c_type.kind]
     if letter in "iu" and c_type.bytes == 16:
         return ItemType(uint128 if letter == "u" else int128, c_type.lanes)

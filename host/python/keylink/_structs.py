@@ -20,6 +20,7 @@ from ctypes import (
 from enum import IntEnum
 
 MAX_LEVELS = 16
+MAX_PARTS = 65536
 DEVICE_CPU, DEVICE_CUDA = 1, 2
 FOR_SCRATCH = 1
 FORMAT = 2
@@ -41,7 +42,17 @@ ENCODINGS = {
 FORMATS = {"ltoir": 1, "ptx": 2, "bitcode": 3, "header": 4, "source": 5}
 # The kinds of keylink_dtype, by NumPy's letter. "V" stands for every other type.
 ITEM_KINDS = {"u": 1, "i": 2, "f": 3, "c": 4, "b": 5, "V": 6}
-TABLE_KINDS = {"index": 1, "map": 2, "hash_set": 3, "hash_map": 4, "multimap": 5, "counter": 6}
+# The kinds of dates and of durations, in the first of their units.
+DATE, DURATION = 32, 48
+TABLE_KINDS = {
+    "index": 1,
+    "map": 2,
+    "hash_set": 3,
+    "hash_map": 4,
+    "multimap": 5,
+    "counter": 6,
+    "builder": 7,
+}
 
 # A view is the descriptor that kernels take, an array of 64-bit words.
 VIEW_WORDS = 16

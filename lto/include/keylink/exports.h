@@ -28,7 +28,8 @@
   KEYLINK_QUERY_TYPES(X, hash)     \
   KEYLINK_QUERY_TYPES(X, multimap) \
   KEYLINK_QUERY_TYPES(X, counter)  \
-  X(slots, any, any, NONE, void)
+  X(slots, any, any, NONE, void)   \
+  KEYLINK_QUERY_TYPES(X, builder)
 
 /* How each shape passes a query. Give a row's `bytes` as a constant, so that its loops unroll. */
 #define KEYLINK_QUERY_SCALAR(T) T key
@@ -101,6 +102,11 @@
 
 #define KEYLINK_DECLARE_counter(suffix, shape, T) \
   KEYLINK_FUNCTION(void, counter_add_##suffix, KEYLINK_QUERY_##shape(T))
+
+/* For a MultiMapBuilder. insert gives a KEYLINK_KEY_... outcome. Give `value_bytes` as a constant. */
+#define KEYLINK_DECLARE_builder(suffix, shape, T)                                              \
+  KEYLINK_FUNCTION(int, builder_insert_##suffix, KEYLINK_QUERY_##shape(T), const void* value, \
+                   unsigned value_bytes)
 
 #define KEYLINK_DECLARE(kind, width, suffix, shape, T) KEYLINK_DECLARE_##kind(suffix, shape, T)
 

@@ -83,11 +83,14 @@ void cpu_case(Result& result, Sector sector, const Goal& speedup);
 template <class Key>
 void mutable_case(Result& result, u64 count, const Goal& to_cuco, const Goal& hit_to_cuco);
 template <class Key>
-void skew_case(Result& result, u64 count);
+void skew_case(Result& result, u64 count, const Goal& equal_to_cuco);
 template <class Key>
 void high_load_case(Result& result, u64 count);
-void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_to_cuco);
+void multimap_case(Result& result, u64 count, u64 repeats, const Goal& build_to_cuco,
+                   const Goal& retrieve_to_cuco);
 void counter_case(Result& result, u64 count, const Goal& to_read);
+void partition_case(Result& result, u64 count, u32 parts, const Goal& rate,
+                    const Goal& largest_to_mean);
 
 // ---- Bulk calls, on either device ----
 

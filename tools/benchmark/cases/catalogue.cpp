@@ -1,5 +1,6 @@
 #include "cases/catalogue.hpp"
 
+#include <array>
 #include <stdexcept>
 
 #include "key_sets/key_sets.hpp"
@@ -43,17 +44,22 @@ void add_sizes(std::vector<Case>& cases, const std::string& family,
   }
 }
 
+/// `builds` has the goals against cuCollections at 1e4, 1e6, 1e8 and 1e9 keys.
 template <class Key>
-void add_shuffled(std::vector<Case>& cases, Goals goals, Goal build_to_cuco) {
+void add_shuffled(std::vector<Case>& cases, Goals goals, const std::array<Goal, 4>& builds) {
   const std::string family = "shuffled" + std::to_string(8 * sizeof(Key));
   goals.miss_to_floor = at_least(0.85);
   goals.hit_to_cuco = at_least(1.2);
   goals.jit_to_header = at_least(0.9);
-  add_sizes(cases, family, shuffled_case<Key>, {4}, quick_build());
-  add_sizes(cases, family, shuffled_case<Key>, {6, 7}, {});
-  add_sizes(cases, family, shuffled_case<Key>, {8},
-            with_goal(&Goals::build_to_cuco, build_to_cuco, goals));
-  add_sizes(cases, family, shuffled_case<Key>, {9}, goals);
+  const auto add = [&](int exponent, Goal build, const Goals& others) {
+    add_sizes(cases, family, shuffled_case<Key>, {exponent},
+              with_goal(&Goals::build_to_cuco, build, others));
+  };
+  add(4, builds[0], quick_build());
+  add(6, builds[1], {});
+  add(7, {}, {});
+  add(8, builds[2], goals);
+  add(9, builds[3], goals);
 }
 
 void add_packed(std::vector<Case>& cases) {
@@ -173,7 +179,8 @@ void add_mutable(std::vector<Case>& cases) {
   cases.push_back({family + "-1e8", [](Result& out) {
                      mutable_case<Key>(out, kHundredMillion, at_least(0.95), at_least(1.2));
                    }});
-  cases.push_back({family + "-skew", [](Result& out) { skew_case<Key>(out, kHundredMillion); }});
+  cases.push_back(
+      {family + "-skew", [](Result& out) { skew_case<Key>(out, kHundredMillion, at_least(0.9)); }});
   cases.push_back(
       {family + "-load90", [](Result& out) { high_load_case<Key>(out, kHundredMillion); }});
 }
@@ -194,8 +201,10 @@ void add_bulk_calls(std::vector<Case>& cases, bool on_gpu) {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  add_shuffled<u32>(cases, near_floor(at_least(0.92, 0.95), at_most(8.5)), at_least(1, 1.7));
-  add_shuffled<u64>(cases, near_floor(at_least(0.90, 0.95), at_most(21, 20)), at_least(1, 1.2));
+  add_shuffled<u32>(cases, near_floor(at_least(0.92, 0.95), at_most(8.5)),
+                    {{{}, {}, at_least(1, 1.7), {}}});
+  add_shuffled<u64>(cases, near_floor(at_least(0.90, 0.95), at_most(21, 20)),
+                    {at_least(0.35), at_least(0.6), at_least(1.5), at_least(1.25)});
 
   add_packed(cases);
 
@@ -216,7 +225,8 @@ std::vector<Case> all_cases() {
   add_sizes(cases, "map32", map_case<u32>, {8, 9},
             ahead_of_cuco(at_least(1), near_floor(at_least(0.90), at_most(11))));
   add_sizes(cases, "map64", map_case<u64>, {8, 9},
-            ahead_of_cuco(at_least(1), near_floor(at_least(0.88), at_most(33))));
+            with_goal(&Goals::build_to_cuco, at_least(1),
+                      ahead_of_cuco(at_least(1), near_floor(at_least(0.88), at_most(33)))));
   const Goals present = near_floor(at_least(0.90), at_most(9));
   add_sizes(cases, "present64", assume_present_case, {8, 9}, present);
   add_sizes(cases, "wide128", wide_case<u128>, {8, 9}, near_floor(at_least(0.45), {}));
@@ -224,11 +234,17 @@ std::vector<Case> all_cases() {
 
   add_mutable<u32>(cases);
   add_mutable<u64>(cases);
-  for (const u64 repeats : {1, 8, 1000}) {
+  const auto add_multimap = [&](u64 repeats, Goal build) {
     cases.push_back({"multimap-" + std::to_string(repeats), [=](Result& out) {
-                       multimap_case(out, kHundredMillion, repeats, at_least(1));
+                       multimap_case(out, kHundredMillion, repeats, build, at_least(1));
                      }});
-  }
+  };
+  add_multimap(1, at_least(0.8));
+  add_multimap(8, at_least(1.1));
+  add_multimap(1000, {});
+  cases.push_back({"partition-1e8", [](Result& out) {
+                     partition_case(out, kHundredMillion, 8, at_least(40), at_most(1.02));
+                   }});
   cases.push_back(
       {"counter-1e9", [](Result& out) { counter_case(out, kBillion, at_least(0.85)); }});
 

@@ -60,7 +60,8 @@ JoinTimes show_multimap(Result& result, const Join& join) {
 
 }  // namespace
 
-void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_to_cuco) {
+void multimap_case(Result& result, u64 count, u64 repeats, const Goal& build_to_cuco,
+                   const Goal& retrieve_to_cuco) {
   const Join join = make_join(count, count / repeats);
   const JoinTimes own = show_multimap(result, join);
   if constexpr (kHaveCuco) {
@@ -68,7 +69,7 @@ void multimap_case(Result& result, u64 count, u64 repeats, const Goal& retrieve_
     const JoinTimes cuco = cuco_join_times(join);
     result.record("cuco_build_ms", cuco.build_ms);
     result.record("cuco_retrieve_ms", cuco.retrieve_ms);
-    result.show("build/cuco", cuco.build_ms / own.build_ms);
+    result.show("build/cuco", cuco.build_ms / own.build_ms, build_to_cuco);
     result.show("retrieve/cuco", cuco.retrieve_ms / own.retrieve_ms, retrieve_to_cuco);
   }
 }

@@ -53,10 +53,11 @@ void show_counting(Result& result, const std::string& name, const Histogram<Key>
 /// With skewed keys, one atomic for each item would queue on a few addresses. So KeyLink and
 /// cuCollections both use their bulk calls, which combine equal keys first.
 template <class Key>
-void show_skewed(Result& result, const std::string& name, const Histogram<Key>& histogram) {
+void show_skewed(Result& result, const std::string& name, const Histogram<Key>& histogram,
+                 const Goal& to_cuco) {
   double cuco = 0;
   if constexpr (kHaveCuco) cuco = cuco_bulk_count_rate(histogram);
-  compare(result, name, bulk_count_rate(histogram), cuco);
+  compare(result, name, bulk_count_rate(histogram), cuco, to_cuco);
 }
 
 }  // namespace
@@ -71,10 +72,11 @@ void mutable_case(Result& result, u64 count, const Goal& to_cuco, const Goal& hi
 }
 
 template <class Key>
-void skew_case(Result& result, u64 count) {
+void skew_case(Result& result, u64 count, const Goal& equal_to_cuco) {
   result.layout = "(bulk add on both sides)";
-  show_skewed(result, "equal", make_histogram<Key>(count, count / 10, Distribution::equal));
-  show_skewed(result, "zipf", make_histogram<Key>(count, count / 10, Distribution::zipf));
+  show_skewed(result, "equal", make_histogram<Key>(count, count / 10, Distribution::equal),
+              equal_to_cuco);
+  show_skewed(result, "zipf", make_histogram<Key>(count, count / 10, Distribution::zipf), {});
 }
 
 template <class Key>
@@ -85,8 +87,8 @@ void high_load_case(Result& result, u64 count) {
 
 template void mutable_case<u32>(Result&, u64, const Goal&, const Goal&);
 template void mutable_case<u64>(Result&, u64, const Goal&, const Goal&);
-template void skew_case<u32>(Result&, u64);
-template void skew_case<u64>(Result&, u64);
+template void skew_case<u32>(Result&, u64, const Goal&);
+template void skew_case<u64>(Result&, u64, const Goal&);
 template void high_load_case<u32>(Result&, u64);
 template void high_load_case<u64>(Result&, u64);
 

@@ -3,6 +3,7 @@
 To compare two versions, run it once with each one's PYTHONPATH and KEYLINK_LIBRARY.
 """
 
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 import keylink
 
 KEYS = np.arange(1000)
-ROUNDS, CALLS = 20, 100
+ROUNDS, CALLS = 8, 50
 
 
 def calls_on(keys: Any, device: str, other_stream: Any = None) -> dict[str, Callable[[], Any]]:
@@ -36,6 +37,8 @@ def calls_on(keys: Any, device: str, other_stream: Any = None) -> dict[str, Call
         "retrieve": lambda: pairs.retrieve(keys),
     }
     if other_stream is not None:
+        library = sys.modules[type(keys).__module__]
+        calls["searchsorted"] = lambda: library.searchsorted(keys, keys)
         calls["find, stream="] = lambda: index.find(keys, stream=other_stream)
     return calls
 

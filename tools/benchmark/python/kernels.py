@@ -1,10 +1,11 @@
 """One lookup kernel in each language. Each function gives its G lookups a second."""
 
+import importlib
 import time
 from typing import Any
 
 import cupy
-from numba import cuda, uint64
+from numpy import uint64
 
 import keylink
 from workloads import QUERIES, Workload
@@ -32,11 +33,13 @@ def header_kernel(work: Workload, compiler: str) -> float:
     return work.rate(lambda: kernel((QUERIES // BLOCK,), (BLOCK,), arguments))
 
 
-def numba_kernel(work: Workload) -> tuple[float, float]:
+def numba_kernel(work: Workload, package: str) -> tuple[float, float]:
     """Also gives the seconds that the lookup adds to the kernel's first call.
 
-    Numba is imported before the table is made, so NVRTC has by now run in the background.
+    `package` is numba or numba_cuda_mlir. If it was imported before the table was made, NVRTC has
+    by now run in the background.
     """
+    cuda = importlib.import_module(f"{package}.cuda")
 
     def copy(queries: Any, out: Any) -> None:
         i = uint64(cuda.grid(1))

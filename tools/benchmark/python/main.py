@@ -28,9 +28,9 @@ def attempt(name: str, measure: Callable[[], float]) -> float:
 
 
 def compare_kernels(work: Workload) -> None:
-    def numba() -> float:
-        speed, seconds = numba_kernel(work)
-        print(f"  linking adds {seconds:.2f} s to a Numba kernel's first call")
+    def numba(package: str) -> float:
+        speed, seconds = numba_kernel(work, package)
+        print(f"  linking adds {seconds:.2f} s to a kernel's first call in {package}")
         return speed
 
     def triton(keys_per_thread: int) -> float:
@@ -40,7 +40,8 @@ def compare_kernels(work: Workload) -> None:
 
     baseline = attempt("CUDA C++", lambda: header_kernel(work, "nvcc"))
     rivals: dict[str, Callable[[], float]] = {
-        "Numba": numba,
+        "Numba": lambda: numba("numba"),
+        "numba-cuda-mlir": lambda: numba("numba_cuda_mlir"),
         "CuPy": lambda: header_kernel(work, "nvrtc"),
         "Triton": lambda: triton(1),
         "Triton with 4 keys a thread": lambda: triton(4),

@@ -95,6 +95,9 @@ end
 
 @inline observe(counter, words::Message) = (add!(counter, key_in(counter, words)); words)
 
+@inline append(builder, words::Message) =
+    message(UInt8(insert!(builder, key_in(builder, words), value_in(builder, words))), 0, 0)
+
 "The keys and values of each width."
 const WIDTHS = (
     u32=(UInt32, Int32), u64=(UInt64, Int64), u128=(UInt128, Int64),
@@ -109,6 +112,7 @@ function mutable_catalogue()
         add("hash_$k", Each{obey}(), HashMap{K,V}(capacity=200))
         add("multimap_$k", Each{summarise}(), MultiMap(K[], Int64[]))
         add("counter_$k", Each{observe}(), DistinctCounter{K}(precision=8))
+        add("builder_$k", Each{append}(), MultiMapBuilder{K,V}(capacity=200))
     end
     add("shared_u64", add_by_block, HashMap{UInt64,Int64}(capacity=200))
     add("set_i32", Each{toggle}(), HashSet{Int32}(capacity=200), Bool, Int64)

@@ -114,7 +114,18 @@ def as_queries(queries: Any, key: ItemType) -> Any:
     try:
         return as_array(queries, "the queries", are_queries=True)
     except OverflowError:
-        wide, shape = integers.exact(queries, "the queries")
+        return _masked_beyond(queries, key)
+
+
+def as_typed_queries(queries: Any, key: ItemType) -> Any:
+    """As `as_queries`, but Python's integers always take the type of the keys."""
+    if key.is_integer and not is_array(queries):
+        return _masked_beyond(queries, key)
+    return as_queries(queries, key)
+
+
+def _masked_beyond(queries: Any, key: ItemType) -> Any:
+    wide, shape = integers.exact(queries, "the queries")
     held = integers.value_range(key.dtype)
     clipped = [number if number in held else 0 for number in wide]
     array = integers.pack(clipped, key.dtype, "the queries").reshape(shape)

@@ -1,12 +1,27 @@
-"""The methods of `MultiMap` in compiled code."""
+"""The methods of `MultiMap` and of its builder in compiled code."""
 
 import operator
 from typing import Any
 
 from . import items
-from .code import WORD, Code
+from .code import INT, WORD, Code
 from .methods import Typed, method
 from .typed_table import TypedTable
+
+
+@method("insert", "builder")
+def insert(table: TypedTable, key: Any, value: Any) -> Typed:
+    item, given, types = table.value_type, value, table.types
+    assert item is not None
+    export, pack = items.query(table, key)
+    items.require_value(table, item, given, "the value")
+
+    def generate(code: Code, key: Any, value: Any) -> Any:
+        stored = items.store(code, item, value, given), code.constant(item.nbytes, INT)
+        outcome = code.call("insert", export, INT, *pack(code, key), *stored)
+        return code.cast(outcome, types.uint32, types.uint8)
+
+    return types.uint8, generate
 
 
 @method("count", "multimap")

@@ -1,0 +1,133 @@
+// Grouping is a counting sort. The keys are cut into stretches, each with a cursor for each part. A
+// first sweep counts, a prefix sum turns the counts into places, and a second sweep moves the keys.
+#include "partition/partition.hpp"
+
+#include <keylink/device/partition.hpp>
+
+#include "arrays/stored.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/primitives.hpp"
+#include "runtime/status.hpp"
+
+namespace keylink::host {
+namespace {
+
+/// Short enough that a million keys fill a GPU.
+constexpr u64 kLeastStretch = 512;
+/// Keeps the cursors to half a byte a key.
+constexpr u64 kStretchPerPart = 16;
+
+u32 checked_parts(i64 parts) {
+  if (parts < 1 || parts > KEYLINK_MAX_PARTS)
+    fail(KEYLINK_INVALID_ARGUMENT, "there are ", parts, " parts; the range is 1 to ",
+         KEYLINK_MAX_PARTS);
+  return u32(parts);
+}
+
+struct Owners {
+  Items keys;
+  u64 mask;
+  u32 parts;
+
+  KEYLINK_FN u32 operator()(u64 i) const {
+    if (is_row(keys.type)) return device::owner_of({keys.at(i), keys.bytes, mask}, parts);
+    return keys.bytes == 16 ? device::owner_of(keys.integer(i), parts)
+                            : device::owner_of(keys.integer<u64>(i), parts);
+  }
+};
+
+struct WriteOwner {
+  Owners owner_of;
+  Items out;
+  KEYLINK_FN void operator()(u64 i) const { out.set_bits(i, owner_of(i)); }
+};
+
+/// A GPU's warp takes a stretch, 32 keys at a time. On the CPU, the warp's first thread takes it
+/// all.
+template <bool Moves>
+struct SweepStretch {
+  Owners owner_of;
+  u64 length, stretches;
+  u64* cursors;  // by part, and then by stretch
+  Items grouped, places;
+
+  KEYLINK_FN void operator()(u64 thread) const {
+    if (!KEYLINK_ON_GPU && thread % kWarp != 0) return;
+    const Items& keys = owner_of.keys;
+    const u64 stretch = thread / kWarp;
+    const u64 end = std::min((stretch + 1) * length, keys.count);
+    for (u64 first = stretch * length; first < end; first += KEYLINK_ON_GPU ? kWarp : 1) {
+      const u64 i = first + thread % kWarp;
+      const u32 owner = i < end ? owner_of(i) : owner_of.parts;
+      const u64 place = take_turn(cursors + owner * stretches + stretch, owner, i < end);
+      if (!Moves || i >= end) continue;
+      grouped.set_bytes(place, 0, keys.at(i), keys.bytes, keys.alignment);
+      if (places.bytes != 0) places.set_bits(i, place);
+    }
+  }
+
+  /// Counts on a cursor that only this warp uses, in the order of its threads.
+  KEYLINK_FN static u64 take_turn(u64* cursor, [[maybe_unused]] u32 owner, bool has_key) {
+#if KEYLINK_ON_GPU
+    const unsigned peers = __match_any_sync(~0U, owner);
+    const u32 before = __popc(peers & ((1U << threadIdx.x % kWarp) - 1));
+    const u64 first = has_key && before == 0 ? atomic_add(cursor, __popc(peers)) : 0;
+    return Moves ? __shfl_sync(~0U, first, __ffs(peers) - 1) + before : 0;
+#else
+    return has_key ? (*cursor)++ : 0;
+#endif
+  }
+};
+
+}  // namespace
+
+void write_owners(Context& context, const Items& keys, i64 parts, const Items& owners) {
+  const u32 part_count = checked_parts(parts);
+  check_position_type(owners.type, part_count, "the owners");
+  if (may_overwrite(owners, keys, false))
+    fail(KEYLINK_INVALID_ARGUMENT, "the owners overlap the keys");
+  const RowMask mask(context, keys.bytes);
+  each_window(context, keys, [&](u64 first, const Items& part) {
+    const LocalOutput out(context, owners.slice(first, part.count), false);
+    for_each(context, part.count, WriteOwner{{part, mask.address(), part_count}, out.items()});
+    out.deliver(context);
+  });
+  context.wait();
+}
+
+void group_by_owner(Context& context, const Items& keys, const Items& grouped, const Items& places,
+                    const Items& counts) {
+  const u32 parts = checked_parts(i64(counts.count));
+  check_position_type(counts.type, keys.count + 1, "the counts");
+  if (places.bytes != 0) check_position_type(places.type, keys.count, "the places");
+  if (!compatible(grouped.type, keys.type)) {
+    fail(KEYLINK_TYPE_ERROR, "the array for the grouped keys has ", type_name(grouped.type),
+         ", but the keys are ", type_name(keys.type));
+  }
+  if (may_overwrite(grouped, keys, false) || may_overwrite(places, keys, false))
+    fail(KEYLINK_INVALID_ARGUMENT, "an output overlaps the keys");
+
+  const RowMask mask(context, keys.bytes);
+  const LocalItems local(context, keys);
+  const LocalOutput to(context, grouped, false), moved(context, places, false);
+  const LocalOutput tally(context, counts, false);
+  const u64 length = round_up(std::max(kLeastStretch, kStretchPerPart * parts), kWarp);
+  const u64 stretches = divide_up(keys.count, length);
+  const Owners owners{local.items(), mask.address(), parts};
+  // The counts go in one word further on, so that each sum is where the next cursor begins.
+  const auto buffer = context.filled<u64>(parts * stretches + 1, 0);
+  u64* cursors = buffer.get();
+  for_each(context, stretches * kWarp,
+           SweepStretch<false>{owners, length, stretches, cursors + 1, {}, {}});
+  running_sum(context, cursors, buffer.size());
+  const Items out = tally.items();
+  for_each(context, parts, [=] KEYLINK_LAMBDA(u64 part) {
+    out.set_bits(part, cursors[(part + 1) * stretches] - cursors[part * stretches]);
+  });
+  for_each(context, stretches * kWarp,
+           SweepStretch<true>{owners, length, stretches, cursors, to.items(), moved.items()});
+  for (const LocalOutput* output : {&to, &moved, &tally}) output->deliver(context);
+  context.wait();
+}
+
+}  // namespace keylink::host
