@@ -78,8 +78,12 @@ struct UpdateEach {
     const bool shared = (peers & (peers - 1)) != 0;
     const int leader = __ffs(peers) - 1;
     const u64 own = value;
-    for (unsigned rest = peers & (peers - 1); rest != 0; rest &= rest - 1) {
-      value = table.arithmetic().combine(op, value, __shfl_sync(peers, own, __ffs(rest) - 1));
+    if (peers == ~0U) {
+      for (u32 apart = kWarp / 2; apart != 0; apart /= 2)
+        value = table.arithmetic().combine(op, value, __shfl_xor_sync(peers, value, apart));
+    } else {
+      for (unsigned rest = peers & (peers - 1); rest != 0; rest &= rest - 1)
+        value = table.arithmetic().combine(op, value, __shfl_sync(peers, own, __ffs(rest) - 1));
     }
     const bool follows = shared && int(threadIdx.x % 32) != leader;
     device::Update done{};

@@ -42,40 +42,79 @@ struct WriteOwner {
   KEYLINK_FN void operator()(u64 i) const { out.set_bits(i, owner_of(i)); }
 };
 
+/// One stretch's cursors. All the threads of a GPU's warp make each call.
+class Cursors {
+ public:
+  /// With few parts, each thread holds one cursor in a register, which spares the warp its atomics.
+  KEYLINK_FN Cursors(u64* first, u64 stride, u32 parts, u32 lane)
+      : first_(first), stride_(stride), parts_(parts), lane_(lane) {
+    if (holds_one()) held_ = first_[lane_ * stride_];
+  }
+
+  /// The next places of the threads' parts, in the order of the threads.
+  KEYLINK_FN u64 take(u32 part, bool has_key) {
+#if KEYLINK_ON_GPU
+    const unsigned earlier = (1U << lane_) - 1;
+    if (parts_ > kWarp) {
+      const unsigned peers = __match_any_sync(~0U, has_key ? part : parts_);
+      const bool leads = has_key && (peers & earlier) == 0;
+      const u64 place = leads ? atomic_add(first_ + part * stride_, __popc(peers)) : 0;
+      return __shfl_sync(~0U, place, __ffs(peers) - 1) + __popc(peers & earlier);
+    }
+    unsigned takers = __ballot_sync(~0U, has_key);  // of the cursor that this thread holds
+    KEYLINK_UNROLL
+    for (u32 bit = 1; bit < kWarp; bit *= 2)
+      takers &= __ballot_sync(~0U, (part & bit) != 0) ^ ((lane_ & bit) != 0 ? 0 : ~0U);
+    const u64 place =
+        __shfl_sync(~0U, held_, part) + __popc(__shfl_sync(~0U, takers, part) & earlier);
+    held_ += __popc(takers);
+    return place;
+#else
+    return has_key ? first_[part * stride_]++ : 0;
+#endif
+  }
+
+  KEYLINK_FN void write_back() const {
+    if (holds_one()) first_[lane_ * stride_] = held_;
+  }
+
+ private:
+  KEYLINK_FN bool holds_one() const { return KEYLINK_ON_GPU && parts_ <= kWarp && lane_ < parts_; }
+
+  u64* first_;
+  u64 stride_;
+  u32 parts_, lane_;
+  u64 held_ = 0;
+};
+
 /// A GPU's warp takes a stretch, 32 keys at a time. On the CPU, the warp's first thread takes it
 /// all.
 template <bool Moves>
 struct SweepStretch {
   Owners owner_of;
   u64 length, stretches;
-  u64* cursors;  // by part, and then by stretch
+  u64* all_cursors;  // by part, and then by stretch
   Items grouped, places;
 
   KEYLINK_FN void operator()(u64 thread) const {
-    if (!KEYLINK_ON_GPU && thread % kWarp != 0) return;
+    const u32 lane = thread % kWarp;
+    if (!KEYLINK_ON_GPU && lane != 0) return;
     const Items& keys = owner_of.keys;
     const u64 stretch = thread / kWarp;
     const u64 end = std::min((stretch + 1) * length, keys.count);
+    Cursors cursors(all_cursors + stretch, stretches, owner_of.parts, lane);
     for (u64 first = stretch * length; first < end; first += KEYLINK_ON_GPU ? kWarp : 1) {
-      const u64 i = first + thread % kWarp;
-      const u32 owner = i < end ? owner_of(i) : owner_of.parts;
-      const u64 place = take_turn(cursors + owner * stretches + stretch, owner, i < end);
+      const u64 i = first + lane;
+      const u64 place = cursors.take(i < end ? owner_of(i) : 0, i < end);
       if (!Moves || i >= end) continue;
-      grouped.set_bytes(place, 0, keys.at(i), keys.bytes, keys.alignment);
+      if (keys.bytes <= 8) {
+        grouped.set_bits(place, keys.bits(i));
+      } else {
+        grouped.set_bytes(place, 0, keys.at(i), keys.bytes, keys.alignment);
+      }
       if (places.bytes != 0) places.set_bits(i, place);
     }
-  }
-
-  /// Counts on a cursor that only this warp uses, in the order of its threads.
-  KEYLINK_FN static u64 take_turn(u64* cursor, [[maybe_unused]] u32 owner, bool has_key) {
-#if KEYLINK_ON_GPU
-    const unsigned peers = __match_any_sync(~0U, owner);
-    const u32 before = __popc(peers & ((1U << threadIdx.x % kWarp) - 1));
-    const u64 first = has_key && before == 0 ? atomic_add(cursor, __popc(peers)) : 0;
-    return Moves ? __shfl_sync(~0U, first, __ffs(peers) - 1) + before : 0;
-#else
-    return has_key ? (*cursor)++ : 0;
-#endif
+    if (!Moves) cursors.write_back();
   }
 };
 

@@ -52,28 +52,35 @@ struct alignas(8) Appended {
   }
 };
 
+/// The keys' bits that a sort reads.
+struct SortBits {
+  u32 low, end;
+};
+
 namespace cpu {
-void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit);
-void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit);
+void sort(Context& context, Pairs<u32>& pairs, u64 count, SortBits bits);
+void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits);
 u64 select(Context& context, const u8* flags, u64 count, u32* indices);
 void running_ends(Context& context, Appended* runs, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace cpu
 
 namespace gpu {
-void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit);
-void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit);
+void sort(Context& context, Pairs<u32>& pairs, u64 count, SortBits bits);
+void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits);
 u64 select(Context& context, const u8* flags, u64 count, u32* indices);
 void running_ends(Context& context, Appended* runs, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace gpu
 
-/// A stable sort by the keys' bits from `low_bit` up.
+/// A stable sort by the keys' bits from `low_bit` up. It skips `shared_bits` at the top, which must
+/// be equal in all the keys.
 template <class Key>
-void sort(Context& context, Pairs<Key>& pairs, u64 count, u32 low_bit = 0) {
-  if (count < 2) return;
-  context.on_gpu() ? gpu::sort(context, pairs, count, low_bit)
-                   : cpu::sort(context, pairs, count, low_bit);
+void sort(Context& context, Pairs<Key>& pairs, u64 count, u32 low_bit = 0, u32 shared_bits = 0) {
+  const SortBits bits{low_bit, kWordBits<Key> - shared_bits};
+  if (count < 2 || bits.low >= bits.end) return;
+  context.on_gpu() ? gpu::sort(context, pairs, count, bits)
+                   : cpu::sort(context, pairs, count, bits);
 }
 
 /// Lists the indices of the flags that are not 0, in order, and waits for their number.

@@ -25,10 +25,10 @@ void for_parts(u64 parts, u64 count, const Function& apply) {
 }
 
 template <u32 Words, class Key>
-void radix_sort(const Context& context, Pairs<Key>& pairs, u64 count, u32 low_bit) {
+void radix_sort(const Context& context, Pairs<Key>& pairs, u64 count, SortBits bits) {
   const u64 parts = parts_for(count);
   std::vector<std::array<u64, 256>> next(parts);
-  for (u32 shift = low_bit; shift < kWordBits<Key>; shift += 8) {
+  for (u32 shift = bits.low; shift < bits.end; shift += 8) {
     context.poll();
     const Pairs<Key> arrays = pairs;
     for_parts(parts, count, [&](u64 part, u64 begin, u64 end) {
@@ -56,15 +56,15 @@ void radix_sort(const Context& context, Pairs<Key>& pairs, u64 count, u32 low_bi
 
 }  // namespace
 
-void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit) {
-  if (pairs.value_words == 1) return radix_sort<1>(context, pairs, count, low_bit);
-  if (pairs.value_words == 2) return radix_sort<2>(context, pairs, count, low_bit);
-  radix_sort<3>(context, pairs, count, low_bit);
+void sort(Context& context, Pairs<u32>& pairs, u64 count, SortBits bits) {
+  if (pairs.value_words == 1) return radix_sort<1>(context, pairs, count, bits);
+  if (pairs.value_words == 2) return radix_sort<2>(context, pairs, count, bits);
+  radix_sort<3>(context, pairs, count, bits);
 }
 
-void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit) {
-  if (pairs.value_words == 1) return radix_sort<1>(context, pairs, count, low_bit);
-  radix_sort<2>(context, pairs, count, low_bit);
+void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits) {
+  if (pairs.value_words == 1) return radix_sort<1>(context, pairs, count, bits);
+  radix_sort<2>(context, pairs, count, bits);
 }
 
 u64 select(Context& /*context*/, const u8* flags, u64 count, u32* indices) {

@@ -24,13 +24,13 @@ u32* run(Context& context, const Algorithm& algorithm) {
 }
 
 template <class Value, class Key, class Count>
-void sort_as(Context& context, Pairs<Key>& pairs, Count count, u32 low_bit) {
+void sort_as(Context& context, Pairs<Key>& pairs, Count count, SortBits bits) {
   cub::DoubleBuffer<Key> keys(pairs.keys, pairs.spare_keys);
   cub::DoubleBuffer<Value> values(reinterpret_cast<Value*>(pairs.values),
                                   reinterpret_cast<Value*>(pairs.spare_values));
   run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
-    return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, int(low_bit),
-                                           kWordBits<Key>, context.stream());
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, int(bits.low),
+                                           int(bits.end), context.stream());
   });
   if (keys.selector != 0) std::swap(pairs.keys, pairs.spare_keys);
   if (values.selector != 0) std::swap(pairs.values, pairs.spare_values);
@@ -42,15 +42,15 @@ struct Join {
 
 }  // namespace
 
-void sort(Context& context, Pairs<u32>& pairs, u64 count, u32 low_bit) {
-  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count), low_bit);
-  if (pairs.value_words == 2) return sort_as<u64>(context, pairs, u32(count), low_bit);
-  sort_as<uint3>(context, pairs, u32(count), low_bit);
+void sort(Context& context, Pairs<u32>& pairs, u64 count, SortBits bits) {
+  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count), bits);
+  if (pairs.value_words == 2) return sort_as<u64>(context, pairs, u32(count), bits);
+  sort_as<uint3>(context, pairs, u32(count), bits);
 }
 
-void sort(Context& context, Pairs<u64>& pairs, u64 count, u32 low_bit) {
-  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count), low_bit);
-  sort_as<u64>(context, pairs, count, low_bit);
+void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits) {
+  if (pairs.value_words == 1) return sort_as<u32>(context, pairs, u32(count), bits);
+  sort_as<u64>(context, pairs, count, bits);
 }
 
 u64 select(Context& context, const u8* flags, u64 count, u32* indices) {

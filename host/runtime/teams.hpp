@@ -24,6 +24,26 @@ struct Team {
 #endif
   }
 
+  /// As `each`, for `apply(i, load(i))`. A GPU's thread starts `InFlight` loads before it needs
+  /// one, since a team that waited for each in turn would be idle most of the time.
+  template <u32 InFlight, class Load, class Function>
+  KEYLINK_FN void each_loaded(u32 first, u32 end, const Load& load, const Function& apply) const {
+#if KEYLINK_ON_GPU
+    for (u32 i = first + threadIdx.x; i < end; i += InFlight * kBlockThreads) {
+      decltype(load(i)) items[InFlight];
+      KEYLINK_UNROLL
+      for (u32 k = 0; k < InFlight; ++k) items[k] = load(min(i + k * kBlockThreads, end - 1));
+      KEYLINK_UNROLL
+      for (u32 k = 0; k < InFlight; ++k) {
+        if (i + k * kBlockThreads < end) apply(i + k * kBlockThreads, items[k]);
+      }
+    }
+    __syncthreads();
+#else
+    for (u32 i = first; i < end; ++i) apply(i, load(i));
+#endif
+  }
+
   // These two are atomic within the team, and return what the word held.
 
   KEYLINK_FN static u32 add(u32& word, u32 value) {

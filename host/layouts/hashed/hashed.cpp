@@ -45,14 +45,15 @@ class Attempt {
     const u64 found = passes_.load(pass);
     const u64 count = std::min(found, passes_.room());
     const auto write_lines = [&](u32 sorted_bits) {
-      if (sorted_bits != 0) sort(context_, passes_.pairs(), count, 32 - sorted_bits);
+      sort(context_, passes_.pairs(), count, 32 - sorted_bits, passes_.bits());
       context_.poll();
       return lines_.write({passes_.records(), u32(count), sorted_bits, passes_.pairs().spare_keys,
                            passes_.pairs().spare_values, passes_.first_bucket(pass) / 2,
                            passes_.first_bucket(pass + 1) / 2},
                           header_);
     };
-    LineWriter::Outcome outcome = write_lines(LineWriter::bits_to_sort(table_.common.count));
+    LineWriter::Outcome outcome =
+        write_lines(std::min(passes_.bits() + LineWriter::bits_to_sort(count), 32U));
     if (outcome.needs_sorting) outcome = write_lines(32);
     if (outcome.suspect != kNone) fail_if_duplicate(outcome.suspect);
     return outcome.is_written && found == count;

@@ -128,12 +128,14 @@ struct WriteTile : Lines {
       if (line == 0) tile.staged = tile.ordered = 0;
       tile.lengths[line] = 0;
     });
-    team.each(range.begin, range.end, [&](u32 record) {
-      const u32 high = records.high[record];
-      const u32 line = bucket_of(high) / 2 - first_line - first;
-      if (line < lines && Team::add(tile.lengths[line], 1) < kMostRecords)
-        stage(tile, line, record, high);
-    });
+    team.each_loaded<6>(
+        range.begin, range.end, [&](u32 record) { return records.high[record]; },
+        [&](u32 record, u32 high) {
+          const u32 line = bucket_of(high) / 2 - first_line - first;
+          if (line < lines && Team::add(tile.lengths[line], 1) < kMostRecords)
+            stage(tile, line, record, high);
+        });
+    copy_rests(team, tile);
     team.each(0, lines, [&](u32 line) {
       const u32 length = tile.lengths[line];
       if (length > kMostRecords || tile.staged > kTileRecords) return spill_whole(first + line);
@@ -144,14 +146,28 @@ struct WriteTile : Lines {
   KEYLINK_FN void stage(Tile& tile, u32 line, u32 record, u32 high) const {
     const u32 place = Team::add(tile.staged, 1);
     if (place >= kTileRecords) return;
-    const u32 words = records.rest_words;
-    KEYLINK_UNROLL
-    for (u32 word = 0; word < 3; ++word) {
-      if (word < words) tile.rest[place * words + word] = records.rest[u64{record} * words + word];
-    }
     tile.high[place] = high;
     tile.sources[place] = record;
     tile.next[place] = device::u16(Team::exchange(tile.heads[line], place));
+  }
+
+  KEYLINK_FN void copy_rests(const Team& team, Tile& tile) const {
+    struct Rest {
+      u32 words[3];
+    };
+    const u32 words = records.rest_words;
+    team.each_loaded<4>(
+        0, std::min(tile.staged, u32{kTileRecords}),
+        [&](u32 place) {
+          const u32* from = records.rest + u64{tile.sources[place]} * words;
+          return Rest{{from[0], words > 1 ? from[1] : 0, words > 2 ? from[2] : 0}};
+        },
+        [&](u32 place, const Rest& rest) {
+          KEYLINK_UNROLL
+          for (u32 word = 0; word < 3; ++word) {
+            if (word < words) tile.rest[place * words + word] = rest.words[word];
+          }
+        });
   }
 
   KEYLINK_FN TileLine put_in_order(Tile& tile, u32 place, u32 length) const {
@@ -344,8 +360,8 @@ u64 LineWriter::scratch_bytes(u64 lines) {
 /// A team reads all the records that share their sorted bits with its own, so those should be a few
 /// thousand. A radix sort takes eight bits at a time, and costs more launches than a few keys
 /// repay.
-u32 LineWriter::bits_to_sort(u64 keys) {
-  return keys <= 1 << 14 ? 0 : u32(round_up(bit_width((keys - 1) >> 12), 8));
+u32 LineWriter::bits_to_sort(u64 records) {
+  return records <= 1 << 14 ? 0 : u32(round_up(bit_width((records - 1) >> 12), 8));
 }
 
 LineWriter::Outcome LineWriter::write(const LineRecords& input, Header& header) {

@@ -21,8 +21,8 @@ struct LineRecords {
 class LineWriter {
  public:
   static u64 scratch_bytes(u64 lines);
-  /// The `sorted_bits` that make a call quick, for a table of this many keys.
-  static u32 bits_to_sort(u64 keys);
+  /// The bits to sort, below those that a call's records share, so that the call is quick.
+  static u32 bits_to_sort(u64 records);
 
   struct Outcome {
     bool is_written;

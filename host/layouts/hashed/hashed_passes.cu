@@ -40,13 +40,9 @@ u64 with_margin(u64 expected) { return expected + 8 * u64(std::sqrt(double(expec
 struct Batch {
   Records records;
   u64 count;
-  u32 slice_shift;
-  u32 slices_each;
-  u32 missing_slices;
+  u32 pass_shift;
 
-  KEYLINK_FN u32 pass_of(u64 i) const {
-    return ((records.high[i] >> slice_shift) + missing_slices) / slices_each;
-  }
+  KEYLINK_FN u32 pass_of(u64 i) const { return records.high[i] >> pass_shift; }
   KEYLINK_FN u64 begin_of(u64 pass) const {
     return first_where(0, count, [&](u64 i) { return pass_of(i) >= pass; });
   }
@@ -88,42 +84,23 @@ HashedPasses::HashedPasses(Context& context, const HashedKeys& input, const devi
       table_(table),
       hash_words_(input.hash_bits() <= 32 ? 0 : 1),
       rest_words_(hash_words_ + u32(divide_up(table.payload_bits, 32))),
-      slice_bits_(choose_slice_bits()),
-      slices_each_(choose_slices_each()),
-      room_(count() == 1 ? input.keys.count
-                         : with_margin(input.keys.count * slices_each_ >> slice_bits_)),
+      bits_(choose_bits()),
+      room_(bits_ == 0 ? input.keys.count : with_margin(input.keys.count >> bits_)),
       buffers_(context, std::max(room_, room_for_lines()), rest_words_) {}
 
-u64 HashedPasses::most_in_pass() const {
+/// A pass has whole lines.
+u32 HashedPasses::choose_bits() const {
   // Two copies of a record, and the sort's own workspace.
   const u64 bytes_each = 8 * (1 + rest_words_) + 1;
-  return std::min(context_.scratch_limit() / 6 * 5 / bytes_each, kMostInPass);
+  const u64 most_in_pass = std::min(context_.scratch_limit() / 6 * 5 / bytes_each, kMostInPass);
+  const u64 passes = std::max<u64>(divide_up(input_.keys.count, most_in_pass), 1);
+  const u32 lines = table_.buckets / 2;
+  return std::min(bit_width(passes - 1), bit_width(u64{lines & -lines}) - 1);
 }
 
 /// The lines' scratch lies in the spare values, and is larger than those only in a tiny table.
 u64 HashedPasses::room_for_lines() const {
-  const u64 most_lines = (table_.buckets - first_bucket(count() - 1)) / 2;
-  return divide_up(LineWriter::scratch_bytes(most_lines), 4 * u64{rest_words_});
-}
-
-/// A radix sort takes eight bits at a time, and a slice has whole lines.
-u32 HashedPasses::choose_slice_bits() const {
-  const u64 passes = divide_up(input_.keys.count, most_in_pass());
-  if (passes <= 1) return 0;
-  const u32 lines = table_.buckets / 2;
-  return std::min(u32(round_up(bit_width(passes - 1), 8)), bit_width(u64{lines & -lines}) - 1);
-}
-
-u64 HashedPasses::choose_slices_each() const {
-  if (slice_bits_ == 0) return 1;
-  const u64 slices = u64{1} << slice_bits_;
-  const u64 most = most_in_pass() / divide_up(input_.keys.count, slices);
-  return divide_up(slices, divide_up(slices, most));
-}
-
-u32 HashedPasses::first_bucket(u64 pass) const {
-  const u64 slice = pass == 0 ? 0 : pass * slices_each_ - missing_slices();
-  return u32(slice * (table_.buckets >> slice_bits_));
+  return divide_up(LineWriter::scratch_bytes(first_bucket(1) / 2), 4 * u64{rest_words_});
 }
 
 Records HashedPasses::records_in(const Pairs<u32>& pairs) const {
@@ -166,9 +143,8 @@ void HashedPasses::partition_from(u64 first) {
     Pairs<u32> spare{all.spare_keys, all.spare_values, all.spare_keys + half,
                      all.spare_values + half * rest_words_, rest_words_};
     input_.write(context_, position, length, records_in(spare));
-    sort(context_, spare, length, 32 - slice_bits_);
-    const Batch batch{records_in(spare), length, 32 - slice_bits_, u32(slices_each_),
-                      u32(missing_slices())};
+    sort(context_, spare, length, 32 - bits_);
+    const Batch batch{records_in(spare), length, 32 - bits_};
     for_each(context_, span, ReservePlaces{batch, partitions.first, filled.get(), shifts.get()});
     for_each(context_, length, ScatterRecord{batch, partitions, shifts.get()});
   }

@@ -14,9 +14,11 @@ class HashedPasses {
   /// written yet, which saves reading the keys again for each pass.
   HashedPasses(Context& context, const HashedKeys& input, const device::Hashed& table);
 
-  u64 count() const { return divide_up(u64{1} << slice_bits_, slices_each_); }
+  /// The top bits of a hash, which name its pass.
+  u32 bits() const { return bits_; }
+  u64 count() const { return u64{1} << bits_; }
   /// Always even, so that a pass has whole lines. Pass `count()` gives the end of the buckets.
-  u32 first_bucket(u64 pass) const;
+  u32 first_bucket(u64 pass) const { return u32(pass * (table_.buckets >> bits_)); }
   /// The most records that `pairs()` holds.
   u64 room() const { return room_; }
 
@@ -28,14 +30,9 @@ class HashedPasses {
   Records records() { return records_in(pairs()); }
 
  private:
-  u64 most_in_pass() const;
+  u32 choose_bits() const;
   u64 room_for_lines() const;
-  u32 choose_slice_bits() const;
-  u64 choose_slices_each() const;
   Records records_in(const Pairs<u32>& pairs) const;
-  /// How many slices fewer than `slices_each_` the first pass has. The short pass goes first so
-  /// that no later one writes its buckets over records that are still parked there.
-  u64 missing_slices() const { return count() * slices_each_ - (u64{1} << slice_bits_); }
   Partitions partitions_of(u64 first, u64 end);
   /// Sweeps the keys once, for pass `first` and as many later ones as there is room to park.
   void partition_from(u64 first);
@@ -45,8 +42,7 @@ class HashedPasses {
   const device::Hashed table_;
   const u32 hash_words_;
   const u32 rest_words_;
-  const u32 slice_bits_;  // the top bits of a hash, which name its slice of the buckets
-  const u64 slices_each_;
+  const u32 bits_;
   const u64 room_;
   PairBuffers<u32> buffers_;
   std::vector<u64> record_counts_;  // the records of each pass so far

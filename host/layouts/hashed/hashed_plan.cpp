@@ -69,7 +69,7 @@ Choice choose(const HashedNeeds& needs) {
     const Choice choice = fit(format, needs);
     if (choice.lines < best.lines) best = choice;
   }
-  // The passes of a build divide the lines in halves, into slices of at most 1,024.
+  // The passes of a build halve the lines again and again, down to 1,024 or fewer.
   best.lines = round_up(best.lines, u64{1} << bit_width(best.lines >> 10));
   return best;
 }

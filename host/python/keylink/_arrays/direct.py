@@ -1,18 +1,29 @@
 """The commonest lookup, without a `Call`, which costs several times what the launch does."""
 
+import ctypes
 import functools
+import struct
 from collections.abc import Callable
 from typing import Any
 
 from .._devices import Device
 from .._item_types import DType, ItemType, to_c
-from .._structs import CArray, CDevice, CType
+from .._structs import CArray, CDevice
 from .frameworks import PooledFramework, framework_of
 
 
+# A keylink_array is its address and its count, and then fields that a type and a GPU fix. Packing
+# those takes half as long as making a CArray from its fields.
+_FIXED_AT = CArray.stride.offset
+_pack = struct.Struct(f"Pq{ctypes.sizeof(CArray) - _FIXED_AT}s").pack
+
+
 @functools.cache
-def _c_terms(query: DType, result: DType, gpu: Device) -> tuple[CType, CType, CDevice]:
-    return to_c(ItemType(query)), to_c(ItemType(result)), CDevice(*gpu)
+def _fixed_fields(query: DType, result: DType, gpu: Device) -> list[bytes]:
+    arrays = (
+        CArray(0, 0, each.itemsize, to_c(ItemType(each)), CDevice(*gpu)) for each in (query, result)
+    )
+    return [bytes(array)[_FIXED_AT:] for array in arrays]
 
 
 def look_up_directly(
@@ -31,11 +42,11 @@ def look_up_directly(
         return None
     address, count, dtype = plain
     results, results_address = framework.plain_like(queries, result)
-    query_type, result_type, device = _c_terms(dtype, result, gpu)
+    of_queries, of_results = _fixed_fields(dtype, result, gpu)
     function(
         table,
-        CArray(address, count, dtype.itemsize, query_type, device),
-        CArray(results_address, count, result.itemsize, result_type, device),
+        CArray.from_buffer_copy(_pack(address, count, of_queries)),
+        CArray.from_buffer_copy(_pack(results_address, count, of_results)),
         framework.current_stream(gpu.id),
     )
     return results
