@@ -75,6 +75,14 @@ struct PairList {
   }
 };
 
+/// An item with room after it. Without that, a debug build by GCC warns of wide reads in the
+/// branches of `store` that a short item never takes.
+template <class Item>
+struct WithSlack {
+  Item item;
+  u64 slack = 0;
+};
+
 KEYLINK_FN PairList read_pair_list(const keylink_view& view) {
   if (read_view<Common>(view).layout != kPairList) trap();
   return read_view<PairList>(view);
@@ -93,10 +101,12 @@ struct MultiMapBuilderView {
   KEYLINK_FN Status insert(const Query& key, const Value& value) const {
     static_assert(device::check_query_type<Key, Builtin, Query>());
     const device::PairList list = device::read_pair_list(raw);
+    const device::WithSlack<Value> held{value};
     if constexpr (device::kIsInteger<Key>) {
-      return list.insert(device::Integer::from(key), &value, sizeof value);
+      return list.insert(device::Integer::from(key), &held, sizeof value);
     } else {
-      return list.insert(&key, sizeof key, &value, sizeof value);
+      const device::WithSlack<Query> row{key};
+      return list.insert(&row, sizeof key, &held, sizeof value);
     }
   }
 };

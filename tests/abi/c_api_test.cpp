@@ -67,6 +67,8 @@ PIN_VALUE(KEYLINK_BOOL, 5);
 PIN_VALUE(KEYLINK_BYTES, 6);
 PIN_VALUE(KEYLINK_DATE, 32);
 PIN_VALUE(KEYLINK_DURATION, 48);
+PIN_VALUE(KEYLINK_DATE, 32);
+PIN_VALUE(KEYLINK_DURATION, 48);
 
 PIN_VALUE(KEYLINK_FOR_BLOCK, 0);
 PIN_VALUE(KEYLINK_FOR_SCRATCH, 1);
@@ -259,6 +261,8 @@ PIN_FUNCTION(keylink_locate, Status(const void*, keylink_device*));
 PIN_FUNCTION(keylink_build, Status(Array, Array, Options, Table**));
 PIN_FUNCTION(keylink_factorize, Status(Array, Array, Options, Table**));
 PIN_FUNCTION(keylink_unique, Status(Array, int32_t, Array, Array, Array, Options, int64_t*));
+PIN_FUNCTION(keylink_partition, Status(Array, int64_t, Array, Options));
+PIN_FUNCTION(keylink_group_by_owner, Status(Array, Array, Array, Array, Options));
 PIN_FUNCTION(keylink_destroy, void(Table*));
 PIN_FUNCTION(keylink_builder_create, Status(keylink_dtype, Options, keylink_builder**));
 PIN_FUNCTION(keylink_builder_add, Status(keylink_builder*, Array));
@@ -315,6 +319,9 @@ PIN_FUNCTION(keylink_get_statistics, Status(const Table*, keylink_statistics*, v
 PIN_FUNCTION(keylink_merge, Status(Table*, const Table*, int32_t, void*));
 PIN_FUNCTION(keylink_freeze, Status(const Table*, Options, Table**));
 PIN_FUNCTION(keylink_multimap_build, Status(const Table*, Array, Array, Options, Table**));
+PIN_FUNCTION(keylink_multimap_builder_create,
+             Status(keylink_dtype, keylink_dtype, int64_t, Options, Table**));
+PIN_FUNCTION(keylink_multimap_builder_finish, Status(const Table*, const Table*, Options, Table**));
 PIN_FUNCTION(keylink_multimap_count, Status(const Table*, Array, Array, void*));
 PIN_FUNCTION(keylink_multimap_retrieve,
              Status(const Table*, Array, const keylink_matches*, int64_t*, void*));

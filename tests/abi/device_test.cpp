@@ -139,6 +139,7 @@ PIN_VALUE(kHashedByUser, 8);
 PIN_VALUE(kMutable, 9);
 PIN_VALUE(kMutableByUser, 10);
 PIN_VALUE(kSketch, 11);
+PIN_VALUE(kPairList, 28);
 
 PIN_VALUE(kSignedKeys, 1);
 PIN_VALUE(kRowKeys, 2);

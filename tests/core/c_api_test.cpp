@@ -45,14 +45,14 @@ TEST(CApi, RefusesNoTableAndATableOfAnotherKind) {
   double estimate = 0;
   using T = keylink_table*;
   const std::string slots = "HashSet HashMap";
-  const std::string immutable = "Index FrozenMap MultiMap";
+  const std::string immutable = "Index FrozenMap MultiMap ", builder = "MultiMapBuilder ";
   // Each call, after the kinds that it takes.
   const std::pair<std::string, std::function<keylink_status(T)>> calls[] = {
       {"Index", [&](T t) { return keylink_find(t, &none, &none, nullptr); }},
       {"FrozenMap HashMap", [&](T t) { return keylink_get(t, &none, nullptr, &none, nullptr); }},
       {immutable, [&](T t) { return keylink_key_at(t, &none, &none, nullptr); }},
       {immutable + slots, [&](T t) { return keylink_contains(t, &none, &none, nullptr); }},
-      {immutable + slots, [&](T t) { return keylink_size(t, &count, nullptr); }},
+      {immutable + slots + builder, [&](T t) { return keylink_size(t, &count, nullptr); }},
       {slots, [&](T t) { return keylink_set_growth(t, 2, 0); }},
       {slots, [&](T t) { return keylink_update(t, KEYLINK_OP_INSERT, &batch); }},
       {slots, [&](T t) { return keylink_erase(t, &batch); }},
@@ -63,10 +63,11 @@ TEST(CApi, RefusesNoTableAndATableOfAnotherKind) {
       {slots, [&](T t) { return keylink_rehash(t, 1, nullptr); }},
       {slots, [&](T t) { return keylink_get_statistics(t, &statistics, nullptr); }},
       {slots, [&](T t) { return keylink_freeze(t, nullptr, &made); }},
-      {slots + "DistinctCounter", [&](T t) { return keylink_clear(t, nullptr); }},
+      {slots + builder + "DistinctCounter", [&](T t) { return keylink_clear(t, nullptr); }},
       {slots + "DistinctCounter", [&](T t) { return keylink_merge(t, t, 0, nullptr); }},
       {"MultiMap", [&](T t) { return keylink_multimap_count(t, &none, &none, nullptr); }},
       {"MultiMap", [&](T t) { return keylink_multimap_retrieve(t, &none, {}, &count, nullptr); }},
+      {builder, [&](T t) { return keylink_multimap_builder_finish(t, nullptr, nullptr, &made); }},
       {"DistinctCounter", [&](T t) { return keylink_counter_add(t, &none, nullptr); }},
       {"DistinctCounter", [&](T t) { return keylink_counter_estimate(t, &estimate, nullptr); }}};
   const auto samples = sample_tables(Device::cpu());

@@ -58,6 +58,14 @@ void exercise(const Table& table, std::vector<char> queries) {
   if (info.user_hashed != 0) return;
   if (info.kind == KEYLINK_DISTINCT_COUNTER)
     return check(keylink_counter_add(table.handle(), &in, nullptr));
+  if (info.kind == KEYLINK_MULTI_MAP_BUILDER) {
+    keylink_table* finished = nullptr;
+    const keylink_status status =
+        keylink_multimap_builder_finish(table.handle(), nullptr, nullptr, &finished);
+    if (status == KEYLINK_OK) return exercise(Table(finished), queries);
+    ASSERT_TRUE(status == KEYLINK_FULL || status == KEYLINK_OUT_OF_RANGE) << keylink_last_error();
+    return;
+  }
   if (info.kind == KEYLINK_HASH_SET || info.kind == KEYLINK_HASH_MAP) {
     const keylink_batch batch = Batch().with(in);
     check(keylink_erase(table.handle(), &batch));

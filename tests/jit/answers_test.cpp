@@ -170,8 +170,8 @@ void compare_all(Route route, std::size_t kernels) {
   EXPECT_EQ(runner.kernels_launched(), kernels);
 }
 
-constexpr std::size_t kEveryKernel = 45;
-constexpr std::size_t kSampleKernels = 11;
+constexpr std::size_t kEveryKernel = 54;
+constexpr std::size_t kSampleKernels = 12;
 
 TEST(Answers, ExportsOnTheCpu) { compare_all(Route::cpu, kEveryKernel); }
 TEST(Answers, LinkedLtoIrOnTheGpu) { compare_all(Route::ltoir, kSampleKernels); }

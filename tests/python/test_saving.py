@@ -7,9 +7,16 @@ import pytest
 
 import keylink
 from kinds import CASES, KINDS, assert_finds, build
-from samples import run_function
+from samples import ROOT, run_function
 
 VERSION_OFFSET = 128
+
+
+def test_a_saved_table_of_times_opens(device):
+    table = keylink.load(ROOT / "tests/data/format2/times.keylink", device=device)
+    waits = table.get(np.array(["1969-12-31T00", "2020-02-29T00"], "M8[h]"))
+    assert waits.dtype == "m8[ms]"
+    assert waits.view("int64").tolist() == [-7, 5]
 
 
 @pytest.mark.parametrize("kind", ["Index", "FrozenMap", "MultiMap", "HashSet", "HashMap"])

@@ -89,6 +89,19 @@ inline SampleTable sample_multimap(const Options& options) {
           }};
 }
 
+inline SampleTable sample_pair_list(const Options& options) {
+  using Builder = MultiMapBuilder<std::uint64_t, short>;
+  const Builder builder(5);
+  const Keys keys{4, 2, 4};
+  for (const std::uint64_t key : keys) builder.view().insert(key, short(builder.size()));
+  return {"pair_list", builder.to(options.device), bytes_of(keys), [](const Table& table) {
+            Positions positions(3);
+            std::vector<short> values(3);
+            Builder(table).finish().retrieve(Keys{2, 4}, positions, values);
+            return positions == Positions{0, 1, 1} && values == std::vector<short>{1, 0, 2};
+          }};
+}
+
 inline SampleTable sample_counter(const Options& options) {
   DistinctCounter<> counter(8, options);
   counter.add(shuffled(1000));
@@ -117,6 +130,8 @@ inline std::vector<SampleTable> sample_tables(Device device) {
   std::vector<std::array<std::int16_t, 3>> rows(100);
   for (std::size_t i = 0; i < rows.size(); ++i)
     rows[i] = {std::int16_t(i), -1, std::int16_t(i % 7)};
+  Keys edges = shuffled(3000);
+  for (std::uint64_t& edge : edges) edge = (edge >> (54 + edge % 8)) << 40 | (edge >> 8 & 0xfffff);
   const auto ids = shuffled<std::uint32_t>(60);
   using ById = Index<Tagged, HashId<32>, SameId>;
   return {
@@ -135,6 +150,7 @@ inline std::vector<SampleTable> sample_tables(Device device) {
       sample_long_trie(with(Layout::trie)),
       sample_index("radix_tree", log_uniform(1200), with(Layout::sorted)),
       sample_index("radix_tree128", log_uniform<__int128_t>(1200), with(Layout::sorted)),
+      sample_index("radix_tree_gap", sorted(edges), with(Layout::sorted)),
       sample_index("packed", spread<std::int64_t>(1100, -9, 1ULL << 38),
                    with(Layout::hashed, true)),
       sample_index("packed128", spread<Wide>(1100, Wide{1} << 99, 1 << 20), with(Layout::hashed)),
@@ -151,6 +167,7 @@ inline std::vector<SampleTable> sample_tables(Device device) {
       sample_hash_map("hash_map128", shuffled<Wide>(20), with(Layout::automatic)),
       sample_hash_set(with(Layout::automatic)),
       sample_multimap(with(Layout::automatic)),
+      sample_pair_list(with(Layout::automatic)),
       sample_counter(with(Layout::automatic)),
       {"user_hashed", ById(tagged(ids, 0)).to(device), {}, [ids](const Table& table) {
          return ById(table.to(Device::cpu())).find(ids) == counting(ids.size());
