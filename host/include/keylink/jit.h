@@ -78,7 +78,7 @@ KEYLINK_API keylink_status keylink_constant_bits(const keylink_table* table, int
 /* ---- Compiling a kernel ---- */
 
 typedef struct keylink_header {
-  const char* name; /* as written in #include */
+  const char* name; /* as written in `#include` */
   const char* text;
 } keylink_header;
 

@@ -42,7 +42,7 @@ struct CompileOptions {
   std::string name;  ///< of the source, in logs
   std::vector<std::string> compiler_options;
   std::vector<std::string> linker_options;
-  std::map<std::string, std::string> headers;  ///< the text for each name in an #include
+  std::map<std::string, std::string> headers;  ///< the text for each name in an `#include`
   std::string nvrtc_path;
   std::string nvjitlink_path;
 };
@@ -99,10 +99,10 @@ inline std::string emit_for(const Table& table, const std::string& name, const s
   return detail::emit(module, format, options, table.handle(), name.c_str());
 }
 
-/// The text of <keylink/exports.h>, with no #include.
+/// The text of <keylink/exports.h>, with no `#include`.
 inline std::string header() { return emit("", Format::header); }
 
-/// The text of <keylink/device/views.hpp>, with no #include.
+/// The text of <keylink/device/views.hpp>, with no `#include`.
 inline std::string source() { return emit("", Format::source); }
 
 /// That text, and a view type `name` for tables of this one's shape. Several may be joined.
