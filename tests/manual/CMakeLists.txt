@@ -1,7 +1,5 @@
-# The C++ snippets of these pages, as one file.
-set(pages README.md docs/counter.md docs/cpp.md docs/cucollections.md docs/julia.md
-  docs/linking.md docs/multimap.md docs/mutable.md docs/products.md)
-list(TRANSFORM pages PREPEND ${PROJECT_SOURCE_DIR}/)
+# The C++ snippets of the manual, as one file.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT snippets.cu
   COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/extract.awk ${pages} > snippets.cu
   DEPENDS extract.awk ${pages}

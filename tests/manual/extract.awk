@@ -1,16 +1,18 @@
 # Makes a test of each C++ snippet in Markdown pages. The names that a snippet uses without defining
-# them come from its page's namespace in givens.hpp. One that launches a kernel is only compiled.
+# them come from its page's namespace in givens.hpp. One that launches a kernel needs a GPU.
 BEGIN { print "#include \"givens.hpp\"" }
 
 FNR == 1 {
   page = FILENAME
   gsub(/.*\/|\.md$/, "", page)
+  gsub(/-/, "_", page)
   page = "page_" tolower(page)
 }
 
 /^```$/ && start {
   printf "%snamespace %s::line%d {\n%svoid snippet() {\n%s}\n", includes, page, start, kernels, body
-  if (body ~ /;/ && body !~ /<<</) printf "TEST(%s, line%d) { EXPECT_NO_THROW(snippet()); }\n", page, start
+  check = body ~ /<<</ ? "launch(snippet)" : "EXPECT_NO_THROW(snippet())"
+  if (body ~ /;/) printf "TEST(%s, line%d) { %s; }\n", page, start, check
   print "}"
   start = 0
 }

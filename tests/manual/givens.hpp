@@ -17,10 +17,12 @@ const keylink::Options options{};
 constexpr cudaStream_t stream = nullptr;
 constexpr int blocks = 1;
 
-namespace page_readme {
-inline const std::uint64_t* queries;
-inline double *x, *y;
-}  // namespace page_readme
+inline void launch(void (*snippet)()) {
+  if (keylink::gpu_count() == 0) GTEST_SKIP() << "no GPU";
+  snippet();
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+}
 
 namespace page_cpp {
 const Keys queries{9, 4};
@@ -41,6 +43,7 @@ __global__ void fill(keylink::HashSetView<int>) {}
 namespace page_multimap {
 const Keys customers{7, 3, 7}, more_customers{3};
 const std::vector<float> amounts{0.5, 1.5, 2.5}, more_amounts{4};
+constexpr std::int64_t capacity = 100;
 }  // namespace page_multimap
 
 namespace page_products {

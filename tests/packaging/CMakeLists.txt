@@ -4,6 +4,11 @@ add_test(NAME archive COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/archive.sh
   ${CMAKE_CPACK_COMMAND} ${PROJECT_BINARY_DIR} ${prefix} ${CMAKE_CXX_COMPILER})
 set_tests_properties(archive PROPERTIES FIXTURES_SETUP installed)
 
+cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH nvcc_folder)
+add_test(NAME readme COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/readme.sh
+  ${PROJECT_SOURCE_DIR}/README.md ${prefix} ${nvcc_folder})
+set_tests_properties(readme PROPERTIES FIXTURES_REQUIRED installed)
+
 function(keylink_add_consumer name)
   add_test(NAME ${name} COMMAND ${CMAKE_CTEST_COMMAND}
     --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/${name}

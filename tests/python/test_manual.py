@@ -9,10 +9,9 @@ import triton.language as tl
 
 import keylink
 from compiling import assert_inlined, compile_source, linked_ptx, triton_for_sm_90
-from samples import ROOT
+from samples import ROOT, run_ranks
 
-PAGE = (ROOT / "docs/python.md").read_text()
-PAGES = PAGE + "".join((ROOT / f"docs/{name}.md").read_text() for name in ("rules", "frameworks"))
+PAGES = "".join(page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
 SNIPPETS = re.findall(r"^```python\n(.*?)^```", PAGES, re.MULTILINE | re.DOTALL)
 
 
@@ -39,11 +38,17 @@ def run(snippet, folder, keeps=lambda statement: True):
         for number, snippet in enumerate(SNIPPETS)
     ],
 )
-def test_a_snippet_checks_its_own_answer(snippet, tmp_path):
+def test_a_snippet_checks_its_own_answer(snippet, tmp_path, monkeypatch):
     for library in re.findall(r"^import (cupy|torch)$", snippet, re.MULTILINE):
         pytest.importorskip(library)
     assert "\nassert " in snippet
-    run(snippet, tmp_path)
+    if "mpi4py" in snippet:
+        program = f"import os; os.chdir({str(tmp_path)!r})\n{snippet}"
+        ended = run_ranks("mpi", 2, "-c", program)
+        assert ended.returncode == 0, ended.stderr
+    else:
+        monkeypatch.chdir(tmp_path)
+        run(snippet, tmp_path)
 
 
 def is_definition(statement):
@@ -54,7 +59,7 @@ def is_definition(statement):
     return isinstance(statement, ast.ImportFrom | ast.FunctionDef)
 
 
-@pytest.mark.parametrize("snippet", KERNELS, ids=["Numba", "CuPy", "Triton"])
+@pytest.mark.parametrize("snippet", KERNELS, ids=range(len(KERNELS)))
 def test_a_kernel_compiles(snippet, tmp_path):
     names, index = run(snippet, tmp_path, is_definition), keylink.Index([1])
     if "triton" in names:
@@ -62,10 +67,10 @@ def test_a_kernel_compiles(snippet, tmp_path):
     elif "source" in names:
         assert b"look_up" in compile_source(names["source"], 90).code
     else:
-        floats = np.zeros(1)
-        assert_inlined(linked_ptx(names["gather"].py_func, index, np.zeros(1, int), floats, floats))
+        kernel, floats = names.get("gather") or names["multiply"], np.zeros(1)
+        assert_inlined(linked_ptx(kernel.py_func, index, np.zeros(1, int), floats, floats))
 
 
 def test_the_examples_are_listed():
-    listed = set(re.findall(r"^\| `(\w+\.py)` \|", PAGE, re.MULTILINE))
+    listed = set(re.findall(r"^\| `(\w+\.py)` \|", PAGES, re.MULTILINE))
     assert listed | {"heisenberg.py"} == {path.name for path in ROOT.glob("examples/python/*.py")}

@@ -15,11 +15,13 @@ COLOURS = {
     "KeyLink, sorted keys": "#4fb0e0",
     "cuCollections": "#e08a1e",
     "prefix search": "#9a7fb8",
+    "Lin tables": "#5aa469",
     "binary search": "#999999",
     "one random read": "#222222",
 }
 EXPONENTS = (4, 6, 7, 8, 9)
 BASES = ("spin32", "hall14", "ring36", "torus36")
+PRODUCTS = ("spin32", "hubbard16", "hall14", "selected", "chem52")
 
 
 def two_panels() -> tuple[Figure, Axes, Axes]:
@@ -67,28 +69,32 @@ def builds(cases: Cases) -> Figure:
     return by_size(cases, "milliseconds a build", curves)
 
 
+def grouped_bars(axes: Axes, groups: tuple[str, ...], bars: dict[str, list[float]]) -> None:
+    """Each method has a bar in each group, or in the first few."""
+    for slot, (label, values) in enumerate(bars.items()):
+        places = [at + 0.28 * (slot - 1) for at in range(len(values))]
+        drawn = axes.bar(places, values, 0.28, color=COLOURS[label], label=label)
+        axes.bar_label(drawn, fmt=lambda value: f"{value:.{0 if value > 10 else 1}f}", fontsize=8)
+    axes.set_xticks(range(len(groups)), groups)
+    axes.legend(frameon=False)
+
+
 def bases(cases: Cases) -> Figure:
     figure, left, right = two_panels()
     methods = {"KeyLink": "hit", "prefix search": "prefix", "binary search": "search"}
-    for slot, (label, name) in enumerate(methods.items()):
-        places = [at + 0.28 * (slot - 1) for at in range(len(BASES))]
-        rates = [cases[basis][name] for basis in BASES]
-        bars = left.bar(places, rates, 0.28, color=COLOURS[label], label=label)
-        left.bar_label(bars, fmt=lambda rate: f"{rate:.{0 if rate > 10 else 1}f}")
-    left.set_xticks(range(len(BASES)), BASES)
-    left.set_ylabel("billions of hits a second")
-    left.legend(frameon=False)
+    rates = {label: [cases[basis][name] for basis in BASES] for label, name in methods.items()}
+    grouped_bars(left, BASES, rates)
+    left.set_ylabel("billions of random hits a second")
 
-    products = {
-        "binary search": "search_ms",
-        "cuCollections": "cuco_ms",
-        "prefix search": "prefix_ms",
-        "KeyLink": "trie_ms",
+    products = [cases[f"matvec-{basis}"] for basis in PRODUCTS]
+    methods = {"KeyLink": "both_ms", "prefix search": "prefix_ms", "Lin tables": "lin_ms"}
+    # Lin tables cannot serve the thinned bases, which come last.
+    times = {
+        label: [product[name] for product in products if name in product]
+        for label, name in methods.items()
     }
-    times = [cases["product-spin32"][name] for name in products.values()]
-    bars = right.barh(list(products), times, color=[COLOURS[label] for label in products])
-    right.bar_label(bars, fmt="{:.3g}", padding=3)
-    right.set_xlabel("milliseconds a product on spin32")
+    grouped_bars(right, PRODUCTS, times)
+    right.set_ylabel("milliseconds a product (less is better)")
     return figure
 
 

@@ -12,9 +12,9 @@
 
 #include <keylink/device/view.h>
 
-#define KEYLINK_VERSION "0.1.0"
+#define KEYLINK_VERSION "0.2.0"
 #define KEYLINK_VERSION_MAJOR 0
-#define KEYLINK_VERSION_MINOR 1
+#define KEYLINK_VERSION_MINOR 2
 #define KEYLINK_VERSION_PATCH 0
 #define KEYLINK_FORMAT 2 /* the newest format of table that these headers' device code reads */
 #define KEYLINK_API __attribute__((visibility("default")))

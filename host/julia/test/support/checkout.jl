@@ -3,5 +3,9 @@ const ROOT = normpath(@__DIR__, "..", "..", "..", "..")
 const EXAMPLES = joinpath(ROOT, "examples", "julia")
 const MANUAL = joinpath(ROOT, "docs", "julia.md")
 
-"The manual's blocks of Julia."
-snippets() = [found[1] for found in eachmatch(r"^```julia\n(.*?)^```"ms, read(MANUAL, String))]
+pages() =
+    [joinpath(ROOT, "README.md"); filter(endswith(".md"), readdir(dirname(MANUAL); join=true))]
+
+"A page's blocks of Julia."
+snippets(page=MANUAL) =
+    [found[1] for found in eachmatch(r"^```julia\n(.*?)^```"ms, read(page, String))]
