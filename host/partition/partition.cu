@@ -87,36 +87,91 @@ class Cursors {
   u64 held_ = 0;
 };
 
-/// A GPU's warp takes a stretch, 32 keys at a time. On the CPU, the warp's first thread takes it
-/// all.
-template <bool Moves>
-struct SweepStretch {
+/// Keys of any type, and their outputs. A key stands for itself by its position.
+struct AnyKeys {
   Owners owner_of;
-  u64 length, stretches;
-  u64* all_cursors;  // by part, and then by stretch
   Items grouped, places;
 
+  KEYLINK_FN static u64 load(u64 i) { return i; }
+  KEYLINK_FN void store(u64 i, u64 /*key*/, u64 place) const {
+    const Items& keys = owner_of.keys;
+    grouped.set_bytes(place, 0, keys.at(i), keys.bytes, keys.alignment);
+    if (places.bytes != 0) places.set_bits(i, place);
+  }
+};
+
+/// Packed 64-bit integers. The sweeps are bound by instructions, and these need the fewest.
+template <class Key>
+struct WordKeys {
+  const Key* keys;
+  Key* grouped;
+  Items places;
+  u32 parts;
+
+  KEYLINK_FN Key load(u64 i) const { return keys[i]; }
+  KEYLINK_FN u32 owner_of(Key key) const { return keylink::owner_of(key, parts); }
+  KEYLINK_FN void store(u64 i, Key key, u64 place) const {
+    grouped[place] = key;
+    if (places.bytes != 0) places.set_bits(i, place);
+  }
+};
+
+struct Stretches {
+  u64 keys, length, count;
+  u32 parts;
+};
+
+/// A GPU's warp takes a stretch, 32 keys at a time. On the CPU, the warp's first thread takes it
+/// all.
+template <class Keys, bool Moves>
+struct SweepStretch {
+  Keys keys;
+  Stretches stretches;
+  u64* all_cursors;  // by part, and then by stretch
+
   KEYLINK_FN void operator()(u64 thread) const {
+    constexpr u32 kStep = KEYLINK_ON_GPU ? kWarp : 1;
     const u32 lane = thread % kWarp;
     if (!KEYLINK_ON_GPU && lane != 0) return;
-    const Items& keys = owner_of.keys;
-    const u64 stretch = thread / kWarp;
-    const u64 end = std::min((stretch + 1) * length, keys.count);
-    Cursors cursors(all_cursors + stretch, stretches, owner_of.parts, lane);
-    for (u64 first = stretch * length; first < end; first += KEYLINK_ON_GPU ? kWarp : 1) {
-      const u64 i = first + lane;
-      const u64 place = cursors.take(i < end ? owner_of(i) : 0, i < end);
-      if (!Moves || i >= end) continue;
-      if (keys.bytes <= 8) {
-        grouped.set_bits(place, keys.bits(i));
-      } else {
-        grouped.set_bytes(place, 0, keys.at(i), keys.bytes, keys.alignment);
-      }
-      if (places.bytes != 0) places.set_bits(i, place);
+    const u64 stretch = thread / kWarp, first = stretch * stretches.length;
+    const auto length = u32(std::min(stretches.length, stretches.keys - first));
+    const auto load = [&](u32 at) { return keys.load(first + std::min(at, length - 1)); };
+    Cursors cursors(all_cursors + stretch, stretches.count, stretches.parts, lane);
+    // Each round starts the next one's load, so that the hash does not wait for memory.
+    auto next = load(lane);
+    for (u32 at = lane; at - lane < length; at += kStep) {
+      const auto key = next;
+      next = load(at + kStep);
+      const u64 place = cursors.take(keys.owner_of(key), at < length);
+      if (Moves && at < length) keys.store(first + at, key, place);
     }
     if (!Moves) cursors.write_back();
   }
 };
+
+struct WriteCount {
+  const u64* cursors;
+  u64 stretches;
+  Items counts;
+  KEYLINK_FN void operator()(u64 part) const {
+    counts.set_bits(part, cursors[(part + 1) * stretches] - cursors[part * stretches]);
+  }
+};
+
+template <class Keys>
+void sort_by_owner(Context& context, const Keys& keys, u64 count, const Items& counts) {
+  const auto parts = u32(counts.count);
+  const u64 length = round_up(std::max(kLeastStretch, kStretchPerPart * parts), kWarp);
+  const Stretches stretches{count, length, divide_up(count, length), parts};
+  // The counts go in one word further on, so that each sum is where the next cursor begins.
+  const auto buffer = context.filled<u64>(parts * stretches.count + 1, 0);
+  u64* cursors = buffer.get();
+  const u64 threads = stretches.count * kWarp;
+  for_each(context, threads, SweepStretch<Keys, false>{keys, stretches, cursors + 1});
+  running_sum(context, cursors, buffer.size());
+  for_each(context, parts, WriteCount{cursors, stretches.count, counts});
+  for_each(context, threads, SweepStretch<Keys, true>{keys, stretches, cursors});
+}
 
 }  // namespace
 
@@ -150,21 +205,22 @@ void group_by_owner(Context& context, const Items& keys, const Items& grouped, c
   const LocalItems local(context, keys);
   const LocalOutput to(context, grouped, false), moved(context, places, false);
   const LocalOutput tally(context, counts, false);
-  const u64 length = round_up(std::max(kLeastStretch, kStretchPerPart * parts), kWarp);
-  const u64 stretches = divide_up(keys.count, length);
-  const Owners owners{local.items(), mask.address(), parts};
-  // The counts go in one word further on, so that each sum is where the next cursor begins.
-  const auto buffer = context.filled<u64>(parts * stretches + 1, 0);
-  u64* cursors = buffer.get();
-  for_each(context, stretches * kWarp,
-           SweepStretch<false>{owners, length, stretches, cursors + 1, {}, {}});
-  running_sum(context, cursors, buffer.size());
-  const Items out = tally.items();
-  for_each(context, parts, [=] KEYLINK_LAMBDA(u64 part) {
-    out.set_bits(part, cursors[(part + 1) * stretches] - cursors[part * stretches]);
-  });
-  for_each(context, stretches * kWarp,
-           SweepStretch<true>{owners, length, stretches, cursors, to.items(), moved.items()});
+  const Items in = local.items(), out = to.items();
+  const auto sort_words = [&](auto zero) {
+    using Key = decltype(zero);
+    const WordKeys<Key> words{reinterpret_cast<const Key*>(in.data),
+                              reinterpret_cast<Key*>(out.data), moved.items(), parts};
+    sort_by_owner(context, words, in.count, tally.items());
+  };
+  const auto are_words = [](const Items& items) {
+    return !is_row(items.type) && items.bytes == 8 && items.alignment == 8 && items.packed();
+  };
+  if (are_words(in) && are_words(out)) {
+    in.type.kind == KEYLINK_INT ? sort_words(i64{}) : sort_words(u64{});
+  } else {
+    const AnyKeys any{{in, mask.address(), parts}, out, moved.items()};
+    sort_by_owner(context, any, in.count, tally.items());
+  }
   for (const LocalOutput* output : {&to, &moved, &tally}) output->deliver(context);
   context.wait();
 }

@@ -53,6 +53,7 @@ TEST_P(Partition, GroupingKeepsTheOrderWithinEachPart) {
   for (const std::size_t parts : {1, 3, 32, 33, 1000}) {
     for (const std::size_t count : {0, 1, 33, 513, 300'007}) check_grouping(shuffled(count), parts);
   }
+  check_grouping(shuffled<std::int64_t>(5000), 5);
   check_grouping(shuffled<std::int16_t>(5000), 5);
   check_grouping(shuffled<__int128_t>(5000), 5);
   check_grouping(Keys(5000, 7), 65536);

@@ -159,8 +159,8 @@ tally!(map, key) = add!(map, key, 1).value
         @test Array(retrieve(multimap, CuArray(K[2])).values) == [2, 1002, 2002]
 
         builder = MultiMapBuilder{K,Int}(capacity=length(keys), device=CuArray)
-        launch((table, key) -> Int(insert!(table, key % 7, key)), Int, builder, keys)
-        @test sort(equal_range(MultiMap(builder), 3)) == sort(filter(key -> key % 7 == 3, keys))
+        launch((table, key) -> Int(insert!(table, key & 7, key)), Int, builder, keys)
+        @test sort(equal_range(MultiMap(builder), 3)) == sort(filter(key -> key & 7 == 3, keys))
         @test Array(KeyLink.partition(CuArray(keys), 5)) == KeyLink.partition(keys, 5)
         @test Array(KeyLink.group_by_owner(CuArray(keys), 5).grouped) ==
               KeyLink.group_by_owner(keys, 5).grouped
