@@ -11,7 +11,6 @@ from .._item_types import DType, ItemType, to_c
 from .._structs import CArray, CDevice
 from .frameworks import PooledFramework, framework_of
 
-
 # A keylink_array is its address and its count, and then fields that a type and a GPU fix. Packing
 # those takes half as long as making a CArray from its fields.
 _FIXED_AT = CArray.stride.offset
