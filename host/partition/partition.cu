@@ -93,14 +93,13 @@ struct AnyKeys {
   Items grouped, places;
 
   KEYLINK_FN static u64 load(u64 i) { return i; }
-  KEYLINK_FN void store(u64 i, u64 /*key*/, u64 place) const {
+  KEYLINK_FN void store(u64 i, u64 place) const {
     const Items& keys = owner_of.keys;
     grouped.set_bytes(place, 0, keys.at(i), keys.bytes, keys.alignment);
-    if (places.bytes != 0) places.set_bits(i, place);
   }
 };
 
-/// Packed 64-bit integers. The sweeps are bound by instructions, and these need the fewest.
+/// Packed 64-bit integers. Hashing is bound by instructions, and these need the fewest.
 template <class Key>
 struct WordKeys {
   const Key* keys;
@@ -110,44 +109,112 @@ struct WordKeys {
 
   KEYLINK_FN Key load(u64 i) const { return keys[i]; }
   KEYLINK_FN u32 owner_of(Key key) const { return keylink::owner_of(key, parts); }
-  KEYLINK_FN void store(u64 i, Key key, u64 place) const {
-    grouped[place] = key;
-    if (places.bytes != 0) places.set_bits(i, place);
-  }
-};
-
-struct Stretches {
-  u64 keys, length, count;
-  u32 parts;
+  KEYLINK_FN void store(Key key, u64 place) const { grouped[place] = key; }
 };
 
 /// A GPU's warp takes a stretch, 32 keys at a time. On the CPU, the warp's first thread takes it
 /// all.
-template <class Keys, bool Moves>
-struct SweepStretch {
-  Keys keys;
-  Stretches stretches;
-  u64* all_cursors;  // by part, and then by stretch
+struct Stretches {
+  u64 keys, length, count;
+  u32 parts;
+  u64* cursors;  // by part, and then by stretch
 
-  KEYLINK_FN void operator()(u64 thread) const {
+  /// Calls `visit(i, key, part, place, has_key)` for each key of the thread's stretch, with the
+  /// whole warp, and returns the cursors after the last.
+  template <class Keys, class Visit>
+  KEYLINK_FN Cursors sweep(const Keys& source, u64 thread, const Visit& visit) const {
     constexpr u32 kStep = KEYLINK_ON_GPU ? kWarp : 1;
     const u32 lane = thread % kWarp;
-    if (!KEYLINK_ON_GPU && lane != 0) return;
-    const u64 stretch = thread / kWarp, first = stretch * stretches.length;
-    const auto length = u32(std::min(stretches.length, stretches.keys - first));
-    const auto load = [&](u32 at) { return keys.load(first + std::min(at, length - 1)); };
-    Cursors cursors(all_cursors + stretch, stretches.count, stretches.parts, lane);
+    const u64 stretch = thread / kWarp, first = stretch * length;
+    const u32 size = KEYLINK_ON_GPU || lane == 0 ? u32(std::min(length, keys - first)) : 0;
+    Cursors own(cursors + stretch, count, parts, lane);
     // Each round starts the next one's load, so that the hash does not wait for memory.
-    auto next = load(lane);
-    for (u32 at = lane; at - lane < length; at += kStep) {
+    auto next = source.load(std::min(first + lane, keys - 1));
+    for (u32 at = lane; at - lane < size; at += kStep) {
       const auto key = next;
-      next = load(at + kStep);
-      const u64 place = cursors.take(keys.owner_of(key), at < length);
-      if (Moves && at < length) keys.store(first + at, key, place);
+      next = source.load(std::min(first + at + kStep, keys - 1));
+      const u32 part = source.owner_of(key);
+      visit(first + at, key, part, own.take(part, at < size), at < size);
     }
-    if (!Moves) cursors.write_back();
+    return own;
   }
 };
+
+template <class Keys>
+struct CountStretch {
+  Keys keys;
+  Stretches stretches;
+  KEYLINK_FN void operator()(u64 thread) const {
+    stretches.sweep(keys, thread, [](u64, auto, u32, u64, bool) {}).write_back();
+  }
+};
+
+template <class Keys>
+struct MoveStretch {
+  Keys keys;
+  Stretches stretches;
+  KEYLINK_FN void operator()(u64 thread) const {
+    stretches.sweep(keys, thread, [&](u64 i, auto key, u32 /*part*/, u64 place, bool has_key) {
+      if (!has_key) return;
+      keys.store(key, place);
+      if (keys.places.bytes != 0) keys.places.set_bits(i, place);
+    });
+  }
+};
+
+/// As `MoveStretch`, for a GPU and at most 32 parts. It groups a stretch in shared memory and then
+/// writes each part's run at once, since writes that fill only part of a sector are slow.
+template <class Key>
+struct MoveStretchInRuns {
+  static_assert(kStretchPerPart * kWarp <= kLeastStretch);
+  WordKeys<Key> keys;
+  Stretches stretches;
+
+  KEYLINK_FN void operator()([[maybe_unused]] u64 thread) const {
+#if KEYLINK_ON_GPU
+    __shared__ Key staged_by_warp[kBlockThreads / kWarp][kLeastStretch];
+    Key* staged = staged_by_warp[threadIdx.x / kWarp];
+    // Each thread knows the run of the part that has its number.
+    const u32 lane = thread % kWarp;
+    const u64* cursor =
+        stretches.cursors + min(lane, stretches.parts - 1) * stretches.count + thread / kWarp;
+    const u64 begin = cursor[0];
+    const u32 size = lane < stretches.parts ? u32(cursor[1] - begin) : 0;
+    u32 staged_end = size;
+    for (u32 apart = 1; apart < kWarp; apart *= 2) {
+      const u32 earlier = __shfl_up_sync(~0U, staged_end, apart);
+      if (lane >= apart) staged_end += earlier;
+    }
+    const u32 staged_begin = staged_end - size;
+
+    stretches.sweep(keys, thread, [&](u64 i, Key key, u32 part, u64 place, bool has_key) {
+      const u32 shift = __shfl_sync(~0U, staged_begin - u32(begin), part);
+      if (!has_key) return;
+      staged[u32(place) + shift] = key;
+      if (keys.places.bytes != 0) keys.places.set_bits(i, place);
+    });
+    __syncwarp();
+    for (u32 part = 0; part < stretches.parts; ++part) {
+      const u64 to = __shfl_sync(~0U, begin, part);
+      const u32 from = __shfl_sync(~0U, staged_begin, part), run = __shfl_sync(~0U, size, part);
+      for (u32 at = lane; at < run; at += kWarp) keys.store(staged[from + at], to + at);
+    }
+    __syncwarp();
+#endif
+  }
+};
+
+void move_keys(Context& context, const AnyKeys& keys, const Stretches& stretches) {
+  for_each(context, stretches.count * kWarp, MoveStretch<AnyKeys>{keys, stretches});
+}
+
+template <class Key>
+void move_keys(Context& context, const WordKeys<Key>& keys, const Stretches& stretches) {
+  const u64 threads = stretches.count * kWarp;
+  if (context.on_gpu() && stretches.parts <= kWarp)
+    return for_each(context, threads, MoveStretchInRuns<Key>{keys, stretches});
+  for_each(context, threads, MoveStretch<WordKeys<Key>>{keys, stretches});
+}
 
 struct WriteCount {
   const u64* cursors;
@@ -162,15 +229,15 @@ template <class Keys>
 void sort_by_owner(Context& context, const Keys& keys, u64 count, const Items& counts) {
   const auto parts = u32(counts.count);
   const u64 length = round_up(std::max(kLeastStretch, kStretchPerPart * parts), kWarp);
-  const Stretches stretches{count, length, divide_up(count, length), parts};
-  // The counts go in one word further on, so that each sum is where the next cursor begins.
+  Stretches stretches{count, length, divide_up(count, length), parts, nullptr};
   const auto buffer = context.filled<u64>(parts * stretches.count + 1, 0);
-  u64* cursors = buffer.get();
-  const u64 threads = stretches.count * kWarp;
-  for_each(context, threads, SweepStretch<Keys, false>{keys, stretches, cursors + 1});
-  running_sum(context, cursors, buffer.size());
-  for_each(context, parts, WriteCount{cursors, stretches.count, counts});
-  for_each(context, threads, SweepStretch<Keys, true>{keys, stretches, cursors});
+  // The counts go in one word further on, so that each sum is where the next cursor begins.
+  stretches.cursors = buffer.get() + 1;
+  for_each(context, stretches.count * kWarp, CountStretch<Keys>{keys, stretches});
+  stretches.cursors = buffer.get();
+  running_sum(context, stretches.cursors, buffer.size());
+  for_each(context, parts, WriteCount{stretches.cursors, stretches.count, counts});
+  move_keys(context, keys, stretches);
 }
 
 }  // namespace
