@@ -17,7 +17,7 @@ WORLD = MPI.COMM_WORLD
 def exchange(items: NDArray[Any], sent: NDArray[Any], received: NDArray[Any]) -> NDArray[Any]:
     """Sends the next sent[r] items to each rank r."""
     arrivals = np.empty(received.sum(), items.dtype)
-    WORLD.Alltoallv((items, sent), (arrivals, received))
+    WORLD.Alltoallv([items, sent], [arrivals, received])
     return arrivals
 
 
