@@ -1,7 +1,9 @@
 #include "library.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
+#include <filesystem>
 #include <vector>
 
 #include "error.hpp"
@@ -24,6 +26,12 @@ Library::Library(const std::string& stem, const std::string& path) : stem_("lib"
 }
 
 bool Library::has(const std::string& name) const { return dlsym(handle_, name.c_str()) != nullptr; }
+
+void Library::load_neighbour(const std::string& name) const {
+  const link_map* loaded = nullptr;
+  if (dlinfo(handle_, RTLD_DI_LINKMAP, &loaded) != 0) return;
+  dlopen(std::filesystem::path(loaded->l_name).replace_filename(name).c_str(), RTLD_NOW);
+}
 
 void* Library::symbol(const std::string& name) const {
   void* address = dlsym(handle_, name.c_str());

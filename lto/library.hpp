@@ -27,6 +27,8 @@ class Library {
     return reinterpret_cast<Function*>(symbol(name));
   }
   bool has(const std::string& name) const;
+  /// Loads the library of this name from the same folder, if it is there.
+  void load_neighbour(const std::string& name) const;
   const std::string& path() const { return path_; }
 
  private:

@@ -32,6 +32,8 @@ Version Nvrtc::version() const {
 }
 
 Output Nvrtc::compile(const Source& source, Form form, int arch) const {
+  // NVRTC opens this by its bare name, and the copy from PyPI is not on the loader's path.
+  library_.load_neighbour("libnvrtc-builtins.so." + version().text());
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const auto& [name, text] : source.headers) {

@@ -112,3 +112,15 @@ def test_lookups_are_compiled_for_no_newer_gpu_than_the_kernel(monkeypatch, inde
     signature = numba.typeof(index), numba.int64[:]
     with pytest.raises(Exception, match=f"asked for {arch}"):
         compile_cuda(find_and_key_at, numba.void, signature, cc=card)
+
+
+def test_njit_works_where_numba_cuda_is_on_the_path_but_not_in_use():
+    # Only a real install runs the .pth file by which numba-cuda takes over numba.cuda.
+    program = """
+import sys
+sys.meta_path[:] = [f for f in sys.meta_path if "numba_cuda" not in type(f).__module__]
+import keylink, numba
+assert numba.njit(lambda index: index[5])(keylink.Index([7, 5])) == 1
+"""
+    ended = run_python("-c", program)
+    assert ended.returncode == 0, ended.stderr
