@@ -11,7 +11,7 @@ from numba.cuda.compiler import compile_cuda
 import keylink
 from compiling import assert_inlined, compile_for, linked_ptx
 from keylink._numba import ltoir
-from samples import LAYOUTS, wide
+from samples import LAYOUTS, run_python, wide
 
 pytestmark = pytest.mark.usefixtures("pretend_sm_90")
 
