@@ -26,7 +26,7 @@ plugins:
         python:
           paths: [../../host/python]
           options:
-            filters: ["!^_", "^__(len|getitem|setitem|delitem|contains|or)__$"]
+            filters: ["!^_", "!^value$", "^__(len|getitem|setitem|delitem|contains|or)__$"]
             heading_level: 2
             inherited_members: true
             merge_init_into_class: true

@@ -71,7 +71,9 @@ def _read_set(path: Path, kind: str, ranks: int) -> str:
     except (ValueError, LookupError, TypeError):
         raise ValueError(f"{path} is damaged, or is not the manifest of a sharded table") from None
     if version != VERSION:
-        raise ValueError(f"{path} has version {version}, and this KeyLink reads version {VERSION}")
+        raise ValueError(
+            f"{path} has version {version!r}, and this KeyLink reads version {VERSION}"
+        )
     if saved_kind != kind:
         raise TypeError(f"{path.parent} holds a {saved_kind}, not a {kind}")
     if saved_ranks != ranks:
