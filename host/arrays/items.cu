@@ -158,10 +158,11 @@ Buffer<char> move_to_scratch(Context& context, Items& items) {
 Buffer<char> keep_where(Context& context, Items& items, const Items& mask) {
   const LocalItems all(context, items);
   const LocalItems flags(context, mask, true);
-  const auto indices = context.scratch<u32>(items.count);
-  const u32* kept = indices.get();
-  const u64 count =
-      select(context, reinterpret_cast<const u8*>(flags.items().data), items.count, indices.get());
+  const auto indices = context.scratch<u32>(items.count + 1);
+  u32* kept = indices.get();
+  select(context, reinterpret_cast<const u8*>(flags.items().data), items.count, kept,
+         kept + items.count);
+  const u64 count = context.read(kept + items.count);
   auto copy = context.scratch<char>(count * items.bytes);
   const Items from = all.items();
   const Items to(copy.get(), count, from.type, context.device());

@@ -41,7 +41,12 @@ std::optional<keylink_table> build_if_ordered(Context& context, const Items& key
   const bool forced = must_be_ordered(context.options());
   if (context.options().layout == KEYLINK_LAYOUT_HASHED || (survey.is_shuffled() && !forced))
     return std::nullopt;
-  if (survey.is_ordered()) return build_ordered(context, keys, survey.falls(), attached);
+  if (survey.is_ordered()) {
+    // The survey of rows is not of their integers, and the span of 128-bit keys may wrap around.
+    const bool knows_ends = keys.source == nullptr && keys.bytes <= 8;
+    return build_ordered(context, keys, survey.falls(), attached,
+                         knows_ends ? std::optional(survey.span()) : std::nullopt);
+  }
   Order order;
   if (order.extend(context, keys))
     return build_ordered(context, keys, order.descending(), attached);

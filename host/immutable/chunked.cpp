@@ -53,7 +53,8 @@ class PieceSink final : public ChunkSink {
       if constexpr (sizeof(Word) == 16) {
         if (rows != nullptr) return rows->build(context, *keys, flip_.low != 0);
       }
-      return finish_ordered(context, *keys, staged_ ? nullptr : &diagram_, key_type, flip_, {});
+      return finish_ordered(context, *keys, staged_ ? nullptr : &diagram_,
+                            {context, *keys, key_type, flip_, {}});
     });
   }
 

@@ -13,10 +13,16 @@
 namespace keylink::host {
 namespace {
 
+/// The most bytes that a trie may take.
 template <class Word>
-std::optional<Diagram<Word>> reduce(Context& context, const OrderedKeys<Word>& keys) {
+u64 room_for_trie(const Context& context, const OrderedInput<Word>& input) {
+  return context.options().layout == KEYLINK_LAYOUT_TRIE ? kNone : least_sorted_bytes(input);
+}
+
+template <class Word>
+std::optional<Diagram<Word>> reduce(Context& context, const OrderedKeys<Word>& keys, u64 room) {
   if (context.options().layout == KEYLINK_LAYOUT_SORTED) return std::nullopt;
-  Reducer<Word> reducer(context, keys.count());
+  Reducer<Word> reducer(context, keys.count(), room);
   Buffer<Word> piece;
   for (u64 done = 0; done < keys.count();) {
     context.report(done, keys.count());
@@ -57,9 +63,10 @@ keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys
 }
 
 template <class Word>
-keylink_table build_as(Context& context, const Items& items, u128 flip,
-                       const Attachments& attached) {
-  return build_ordered(context, ArrayKeys<Word>(items, flip), items.type, flip, attached);
+keylink_table build_as(Context& context, const Items& items, u128 flip, const Attachments& attached,
+                       const std::optional<KeySpan>& span) {
+  const ArrayKeys<Word> keys(items, flip);
+  return build_ordered<Word>(context, keys, {context, keys, items.type, flip, attached, span});
 }
 
 }  // namespace
@@ -78,46 +85,40 @@ void check_can_be_ordered(keylink_dtype key_type, const keylink_options& options
 }
 
 keylink_table build_ordered(Context& context, const Items& keys, bool descending,
-                            const Attachments& attached) {
+                            const Attachments& attached, const std::optional<KeySpan>& span) {
   const u128 flip = flip_for(keys.type, descending);
-  return keys.bytes == 16 ? build_as<u128>(context, keys, flip, attached)
-                          : build_as<u64>(context, keys, flip, attached);
+  return keys.bytes == 16 ? build_as<u128>(context, keys, flip, attached, span)
+                          : build_as<u64>(context, keys, flip, attached, span);
 }
 
 template <class Word>
-keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type,
-                            u128 flip, const Attachments& attached) {
-  const auto diagram = reduce(context, keys);
-  return finish_ordered(context, keys, diagram ? &*diagram : nullptr, key_type, flip, attached);
+keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys,
+                            const OrderedInput<Word>& input) {
+  const auto diagram = reduce(context, keys, room_for_trie(context, input));
+  return finish_ordered(context, keys, diagram ? &*diagram : nullptr, input);
 }
 
 template <class Word>
 keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
-                             const Diagram<Word>* diagram, keylink_dtype key_type, u128 flip,
-                             const Attachments& attached) {
-  const OrderedInput<Word> input(context, keys, key_type, flip, attached);
+                             const Diagram<Word>* diagram, const OrderedInput<Word>& input) {
   if (diagram != nullptr) {
-    const bool forced = context.options().layout == KEYLINK_LAYOUT_TRIE;
-    const u64 room = forced ? kNone : least_sorted_bytes(input);
+    const u64 room = room_for_trie(context, input);
     const TriePlan<Word> trie(context, *diagram, input, room);
     if (trie.feasible() && trie.bytes() <= room) return trie.build(context);
-    if (forced) {
+    if (context.options().layout == KEYLINK_LAYOUT_TRIE) {
       fail(KEYLINK_UNSUITABLE_LAYOUT,
            "a trie cannot hold these keys: it would take 16 GiB or more, or in format 1 have 2^32 "
-           "keys "
-           "under one entry of its root; use the sorted layout");
+           "keys under one entry of its root; use the sorted layout");
     }
   }
   return build_without_trie(context, keys, input);
 }
 
-template keylink_table build_ordered(Context&, const OrderedKeys<u64>&, keylink_dtype, u128,
-                                     const Attachments&);
-template keylink_table build_ordered(Context&, const OrderedKeys<u128>&, keylink_dtype, u128,
-                                     const Attachments&);
+template keylink_table build_ordered(Context&, const OrderedKeys<u64>&, const OrderedInput<u64>&);
+template keylink_table build_ordered(Context&, const OrderedKeys<u128>&, const OrderedInput<u128>&);
 template keylink_table finish_ordered(Context&, const OrderedKeys<u64>&, const Diagram<u64>*,
-                                      keylink_dtype, u128, const Attachments&);
+                                      const OrderedInput<u64>&);
 template keylink_table finish_ordered(Context&, const OrderedKeys<u128>&, const Diagram<u128>*,
-                                      keylink_dtype, u128, const Attachments&);
+                                      const OrderedInput<u128>&);
 
 }  // namespace keylink::host

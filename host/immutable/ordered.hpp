@@ -3,7 +3,7 @@
 #pragma once
 
 #include "layouts/trie/diagram.hpp"
-#include "table/block.hpp"
+#include "table/ordered_input.hpp"
 
 namespace keylink::host {
 
@@ -14,16 +14,16 @@ constexpr u64 kLeastFormat2Keys = 1024;
 /// Throws unless such keys may get an ordered layout.
 void check_can_be_ordered(keylink_dtype key_type, const keylink_options& options);
 
+/// `span` is that of all the keys, if it is known.
 keylink_table build_ordered(Context& context, const Items& keys, bool descending,
-                            const Attachments& attached);
+                            const Attachments& attached, const std::optional<KeySpan>& span = {});
 template <class Word>
-keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type,
-                            u128 flip, const Attachments& attached);
+keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys,
+                            const OrderedInput<Word>& input);
 
 /// Ends a build. `diagram` has all the keys, or is null if the trie was given up.
 template <class Word>
 keylink_table finish_ordered(Context& context, const OrderedKeys<Word>& keys,
-                             const Diagram<Word>* diagram, keylink_dtype key_type, u128 flip,
-                             const Attachments& attached);
+                             const Diagram<Word>* diagram, const OrderedInput<Word>& input);
 
 }  // namespace keylink::host

@@ -47,8 +47,9 @@ keylink_table RowChunks::build(Context& context, const OrderedKeys<u128>& keys,
                                bool descending) const {
   const RowPacking loose(row_type_, room_.empty() ? ranges_ : room_);
   const RowPacking tight(row_type_, ranges_);
-  return build_ordered<u64>(context, RepackedRows(keys, descending, loose, tight), dtype_of<u64>(),
-                            flip_for(dtype_of<u64>(), descending), {{}, &tight});
+  const RepackedRows rows(keys, descending, loose, tight);
+  const u128 flip = flip_for(dtype_of<u64>(), descending);
+  return build_ordered<u64>(context, rows, {context, rows, dtype_of<u64>(), flip, {{}, &tight}});
 }
 
 }  // namespace keylink::host

@@ -22,9 +22,9 @@ class NodeList {
     const u64 content = leaf ? low | high << 16 : u64{high} << 32 | low;
     const auto [found, is_new] = (leaf ? leaves_ : parents_).try_emplace(content, sizes_.size());
     if (is_new) {
+      listed_.push_back({found->second, height});
       contents_.push_back(content);
       sizes_.push_back(leaf ? device::count_ones(u32(content)) : sizes_[low] + sizes_[high]);
-      heights_.push_back(u8(height));
     }
     return found->second;
   }
@@ -53,8 +53,10 @@ class NodeList {
     }
     const auto contents = upload(context, contents_);
     const auto sizes = upload(context, sizes_);
-    const auto heights = upload(context, heights_);
-    return number_nodes(context, {contents.get(), sizes.get()}, heights.get(), sizes_.size(), root);
+    const auto listed = upload(context, listed_);
+    return number_nodes(
+        context, {{contents.get(), sizes.get()}, sizes_.size(), listed.get(), listed_.size()}, root,
+        sizes_[root.node]);
   }
 
  private:
@@ -69,7 +71,7 @@ class NodeList {
   std::unordered_map<u64, u32> leaves_, parents_;
   std::vector<u64> contents_{0};
   std::vector<u64> sizes_{0};
-  std::vector<u8> heights_{0};
+  std::vector<ListedNode> listed_;
 };
 
 /// A signed `key_type` sets the sign bit of every key, to make them ascend as unsigned words.
@@ -95,10 +97,11 @@ keylink_table build_as(Context& context, const Automaton& rule, keylink_dtype ke
   const u128 flip = flip_for(key_type, false);
   const Diagram<Word> diagram = diagram_of<Word>(context, rule, flip);
   // With so little structure, only the keys themselves tell whether a trie is worth a try.
-  const bool lists_keys = diagram.count() <= Reducer<Word>::kKeysPerNode * diagram.sizes.size() ||
+  const bool lists_keys = diagram.count() <= Reducer<Word>::kKeysPerNode * diagram.node_count() ||
                           context.options().layout == KEYLINK_LAYOUT_SORTED;
-  return lists_keys ? build_ordered<Word>(context, diagram, key_type, flip, {})
-                    : finish_ordered(context, diagram, &diagram, key_type, flip, {});
+  const OrderedInput<Word> input(context, diagram, key_type, flip, {});
+  return lists_keys ? build_ordered(context, diagram, input)
+                    : finish_ordered(context, diagram, &diagram, input);
 }
 
 }  // namespace

@@ -96,6 +96,15 @@ KEYLINK_FN u64 atomic_replace(u64* word, u64 expected, u64 desired) {
 #endif
 }
 
+/// Returns what the word held.
+KEYLINK_FN u64 atomic_exchange(u64* word, u64 value) {
+#if KEYLINK_ON_GPU
+  return atomicExch(word, value);
+#else
+  return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
 KEYLINK_FN u64 atomic_add(u64* word, u64 value) {
 #if KEYLINK_ON_GPU
   return atomicAdd(word, value);
@@ -161,6 +170,19 @@ KEYLINK_FN void atomic_min_of_warp(u64* word, u64 value) {
   atomic_min(word, value);
 }
 
+/// The sum of the values of the warp's threads, up to and including this one. All of them must make
+/// the call. On the CPU, each thread is alone.
+template <class Value>
+KEYLINK_FN Value running_sum_of_warp(Value value) {
+#if KEYLINK_ON_GPU
+  for (u32 apart = 1; apart < kWarp; apart *= 2) {
+    const Value earlier = __shfl_up_sync(~0U, value, apart);
+    if (threadIdx.x % kWarp >= apart) value += earlier;
+  }
+#endif
+  return value;
+}
+
 template <class Predicate>
 struct NoteLeast {
   Predicate holds;
@@ -194,18 +216,25 @@ struct AddShare {
       const u64 i = KEYLINK_ON_GPU ? turn * threads + thread : thread * each + turn;
       if (i < count) share += term(i);
     }
-    if (share != 0) atomic_add(sum, share);
+    share = running_sum_of_warp(share);
+    if (share != 0 && (!KEYLINK_ON_GPU || thread % kWarp == kWarp - 1)) atomic_add(sum, share);
   }
 };
+
+/// Queues the adding of `term(i)` to `*sum`, for each i below `count`.
+template <class Term>
+void add_over(const Context& context, u64 count, const Term& term, u64* sum) {
+  const u64 threads = round_up(
+      std::min<u64>(divide_up(count, 4), context.on_gpu() ? 1 << 18 : kLeastParallel), kWarp);
+  for_each(context, threads, AddShare<Term>{term, count, threads, sum});
+}
 
 /// Waits for the sum of `term(i)` over each i below `count`.
 template <class Term>
 u64 sum_over(Context& context, u64 count, const Term& term) {
   auto* sum = static_cast<u64*>(context.workspace(sizeof(u64)));
   context.fill(sum, 0, sizeof(u64));
-  const u64 threads =
-      std::min<u64>(divide_up(count, 8), context.on_gpu() ? 1 << 18 : kLeastParallel);
-  for_each(context, threads, AddShare<Term>{term, count, threads, sum});
+  add_over(context, count, term, sum);
   return context.read(sum);
 }
 

@@ -60,7 +60,7 @@ struct SortBits {
 namespace cpu {
 void sort(Context& context, Pairs<u32>& pairs, u64 count, SortBits bits);
 void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits);
-u64 select(Context& context, const u8* flags, u64 count, u32* indices);
+void select(Context& context, const u8* flags, u64 count, u32* indices, u32* selected);
 void running_ends(Context& context, Appended* runs, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace cpu
@@ -68,7 +68,7 @@ void running_sum(Context& context, u64* values, u64 count);
 namespace gpu {
 void sort(Context& context, Pairs<u32>& pairs, u64 count, SortBits bits);
 void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits);
-u64 select(Context& context, const u8* flags, u64 count, u32* indices);
+void select(Context& context, const u8* flags, u64 count, u32* indices, u32* selected);
 void running_ends(Context& context, Appended* runs, u64 count);
 void running_sum(Context& context, u64* values, u64 count);
 }  // namespace gpu
@@ -83,10 +83,9 @@ void sort(Context& context, Pairs<Key>& pairs, u64 count, u32 low_bit = 0, u32 s
                    : cpu::sort(context, pairs, count, bits);
 }
 
-/// Lists the indices of the flags that are not 0, in order, and waits for their number.
-inline u64 select(Context& context, const u8* flags, u64 count, u32* indices) {
-  if (count == 0) return 0;
-  return (context.on_gpu() ? gpu::select : cpu::select)(context, flags, count, indices);
+/// Queues the listing of the indices of the flags that are not 0, in order, and of their number.
+inline void select(Context& context, const u8* flags, u64 count, u32* indices, u32* selected) {
+  (context.on_gpu() ? gpu::select : cpu::select)(context, flags, count, indices, selected);
 }
 
 /// Replaces each run by all those so far, joined.
@@ -94,13 +93,18 @@ inline void running_ends(Context& context, Appended* runs, u64 count) {
   if (count > 1) (context.on_gpu() ? gpu::running_ends : cpu::running_ends)(context, runs, count);
 }
 
-/// Replaces each value by the sum so far, and waits for the total. It takes any number of them.
-inline u64 running_sum(Context& context, u64* values, u64 count) {
+/// Queues the replacing of each value by the sum so far. It takes any number of them.
+inline void queue_running_sum(Context& context, u64* values, u64 count) {
   // Each stretch begins with the last sum of the one before.
   for (u64 first = 0; first + 1 < count; first += kMaxPrimitiveItems - 1) {
     (context.on_gpu() ? gpu::running_sum : cpu::running_sum)(
         context, values + first, std::min(count - first, kMaxPrimitiveItems));
   }
+}
+
+/// The same, and waits for the total.
+inline u64 running_sum(Context& context, u64* values, u64 count) {
+  queue_running_sum(context, values, count);
   return count == 0 ? 0 : context.read(values + count - 1);
 }
 

@@ -67,7 +67,7 @@ void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits) {
   radix_sort<2>(context, pairs, count, bits);
 }
 
-u64 select(Context& /*context*/, const u8* flags, u64 count, u32* indices) {
+void select(Context& /*context*/, const u8* flags, u64 count, u32* indices, u32* selected) {
   const u64 parts = parts_for(count);
   std::vector<u64> before(parts + 1);
   for_parts(parts, count, [&](u64 part, u64 begin, u64 end) {
@@ -83,7 +83,7 @@ u64 select(Context& /*context*/, const u8* flags, u64 count, u32* indices) {
       to += u64(flags[i] != 0);
     }
   });
-  return before.back();
+  *selected = u32(before.back());
 }
 
 void running_ends(Context& /*context*/, Appended* runs, u64 count) {

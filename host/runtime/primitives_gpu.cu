@@ -9,18 +9,13 @@
 namespace keylink::host::gpu {
 namespace {
 
-constexpr u64 kResultBytes = 256;
-
-/// Runs a CUB algorithm, and returns where in the workspace it could leave a result.
+/// Runs a CUB algorithm in the context's workspace.
 template <class Algorithm>
-u32* run(Context& context, const Algorithm& algorithm) {
+void run(Context& context, const Algorithm& algorithm) {
   const CurrentDevice current(context.device());
   std::size_t bytes = 0;
-  check_cuda(algorithm(nullptr, bytes, nullptr));
-  auto* workspace = static_cast<char*>(context.workspace(kResultBytes + bytes));
-  auto* result = reinterpret_cast<u32*>(workspace);
-  check_cuda(algorithm(workspace + kResultBytes, bytes, result));
-  return result;
+  check_cuda(algorithm(nullptr, bytes));
+  check_cuda(algorithm(context.workspace(std::max<u64>(bytes, 1)), bytes));
 }
 
 template <class Value, class Key, class Count>
@@ -28,7 +23,7 @@ void sort_as(Context& context, Pairs<Key>& pairs, Count count, SortBits bits) {
   cub::DoubleBuffer<Key> keys(pairs.keys, pairs.spare_keys);
   cub::DoubleBuffer<Value> values(reinterpret_cast<Value*>(pairs.values),
                                   reinterpret_cast<Value*>(pairs.spare_values));
-  run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
+  run(context, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, int(bits.low),
                                            int(bits.end), context.stream());
   });
@@ -53,22 +48,22 @@ void sort(Context& context, Pairs<u64>& pairs, u64 count, SortBits bits) {
   sort_as<u64>(context, pairs, count, bits);
 }
 
-u64 select(Context& context, const u8* flags, u64 count, u32* indices) {
-  return context.read(run(context, [&](void* workspace, std::size_t& bytes, u32* selected) {
+void select(Context& context, const u8* flags, u64 count, u32* indices, u32* selected) {
+  run(context, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceSelect::Flagged(workspace, bytes, thrust::counting_iterator<u32>(0), flags,
                                       indices, selected, int(count), context.stream());
-  }));
+  });
 }
 
 void running_ends(Context& context, Appended* runs, u64 count) {
-  run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
+  run(context, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceScan::InclusiveScan(workspace, bytes, runs, runs, Join{}, int(count),
                                           context.stream());
   });
 }
 
 void running_sum(Context& context, u64* values, u64 count) {
-  run(context, [&](void* workspace, std::size_t& bytes, u32* /*result*/) {
+  run(context, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceScan::InclusiveSum(workspace, bytes, values, values, int(count),
                                          context.stream());
   });

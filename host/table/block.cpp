@@ -57,7 +57,7 @@ u64 checksum(const void* words, u64 bytes, u64 first_word) {
 void Header::seal() {
   view.words[0] = kMagic;
   version = format_version_of(*this);
-  checksum = host::checksum(this, offsetof(Header, checksum));
+  update_checksum();
 }
 
 void fail_on_kind(const keylink_table& table, const char* wanted) {
@@ -129,6 +129,13 @@ keylink_table allocate_table(const Context& context, const Header& header) {
   Memory memory = context.allocate(header.bytes, KEYLINK_FOR_BLOCK);
   auto* block = static_cast<char*>(memory.get());
   return {header, context.device(), block, std::move(memory), context.options().allocator};
+}
+
+keylink_table filled_table(Context& context, const Header& header, u8 byte) {
+  keylink_table table = allocate_table(context, header);
+  context.fill(table.block, byte, header.bytes);
+  context.copy(table.block, table.device, &header, Device::cpu(), sizeof header);
+  return table;
 }
 
 BlockWriter::BlockWriter(Context& context, const Contents& contents, device::LayoutId layout,

@@ -12,6 +12,11 @@ namespace keylink::host {
 constexpr u64 kMagic = 0x4b4e494c59454b89;  // "\x89KEYLINK"
 constexpr u64 kArrayAlignment = 64;
 
+/// Any change within the word changes its term.
+KEYLINK_FN u64 checksum_term(u64 word, u64 index) {
+  return device::mix(word + device::mix(index + 1));
+}
+
 struct Header {
   keylink_view view;  // with the magic number in place of the address
   u32 version;
@@ -34,6 +39,17 @@ struct Header {
     seal();
   }
   void seal();
+
+  /// Reads one word at a time, as a GPU's thread can without local memory.
+  KEYLINK_FN void update_checksum() {
+    u64 sum = 0;
+    for (u64 index = 0; index + 1 < sizeof(Header) / 8; ++index) {
+      u64 word = 0;
+      device::copy_bytes(&word, reinterpret_cast<const char*>(this) + 8 * index, 8);
+      sum += checksum_term(word, index);
+    }
+    checksum = sum;
+  }
 };
 static_assert(sizeof(Header) == device::kHeaderBytes);
 
@@ -45,11 +61,6 @@ inline bool is_searchable(const Header& header) {
 }
 inline bool is_immutable(const Header& header) {
   return is_searchable(header) && !is_mutable(header);
-}
-
-/// Any change within the word changes its term.
-KEYLINK_FN u64 checksum_term(u64 word, u64 index) {
-  return device::mix(word + device::mix(index + 1));
 }
 
 /// The sum of the terms of 64-bit words, whose indices start at `first_word`.
@@ -206,5 +217,7 @@ inline Context context_of(const keylink_table& table, void* stream) {
 
 /// A table with this header and an uninitialised block.
 keylink_table allocate_table(const Context& context, const Header& header);
+/// Waits for a table with this header, whose other bytes are all `byte`.
+keylink_table filled_table(Context& context, const Header& header, u8 byte);
 
 }  // namespace keylink::host

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "arrays/order.hpp"
+#include "arrays/survey.hpp"
 #include "table/block.hpp"
 
 namespace keylink::host {
@@ -8,12 +11,20 @@ namespace keylink::host {
 /// What both ordered layouts are built from, besides the keys.
 template <class Word>
 struct OrderedInput {
+  /// It waits for the first and the last key, unless `span` tells them.
   OrderedInput(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type, u128 flip,
-               const Attachments& attached)
+               const Attachments& attached, const std::optional<KeySpan>& span = {})
       : contents{keys.count(), key_type, attached.values.type, 0, attached.appendix},
         flip(flip),
         values(attached.values) {
     if (keys.count() == 0) return;
+    if (span) {
+      const Word one = device::to_word<Word>(span->least ^ flip);
+      const Word other = device::to_word<Word>((span->least + u128{span->extent, 0}) ^ flip);
+      least = std::min(one, other);
+      greatest = std::max(one, other);
+      return;
+    }
     const auto ends = context.scratch<Word>(2);
     keys.read(context, 0, 1, ends.get());
     keys.read(context, keys.count() - 1, 1, ends.get() + 1);

@@ -305,17 +305,10 @@ struct WriteTile : Lines {
   }
 };
 
-/// Changes the header in place, one word at a time, as a GPU's thread can without local memory.
 KEYLINK_FN void add_spills(Header& header, Appended spills) {
   header.view.words[offsetof(device::Hashed, spill_end) / 8] += spills.end;
   header.spill_reads = header.spilled += spills.count;
-  u64 sum = 0;
-  for (u32 index = 0; index < offsetof(Header, checksum) / 8; ++index) {
-    u64 word = 0;
-    device::copy_bytes(&word, reinterpret_cast<const char*>(&header) + 8 * u64{index}, 8);
-    sum += checksum_term(word, index);
-  }
-  header.checksum = sum;
+  header.update_checksum();
 }
 
 /// Places each spilled record as linear probing would. The first thread also writes the header,

@@ -22,6 +22,7 @@ struct RadixPlan {
   /// Where each level's entries begin, by level. Level 0 has positions or leaves, from 0.
   std::vector<u64> level_begin;
   u64 bytes;
+  u64 entry_reads = 0;  // of a tree, in finding each key once
 };
 
 /// A run of bits in which no two keys differ.

@@ -10,8 +10,8 @@
 
 namespace keylink::host {
 
-/// Enough that a tile's counters are small beside its keys, and few enough to fill a GPU.
-constexpr u64 kTileKeys = 128;
+/// Many keys get tiles whose counters are small beside them. Few get short tiles, to fill a GPU.
+inline u64 tile_keys_for(u64 keys) { return std::clamp<u64>(keys >> 16, 8, 128); }
 
 /// One thread's share of a sweep: the keys at positions [begin, end).
 template <class Word>
@@ -64,46 +64,77 @@ KEYLINK_FN void write_guide(u32* guide, u64 parent, u64 first, u64 count, u64 to
   if (first + count == total) guide[device::radix_guide_words(total) - 1] = u32(parent);
 }
 
+/// The counters of a piece: a row for each level, with a 0 and then a word for each tile. One
+/// prefix sum runs over all the rows.
+struct Counters {
+  u64* rows;
+  u64 stride;
+  u32 levels;
+  u64* next;    // by level: its counter after the pieces so far
+  u64* shifts;  // by level: what turns a sum in its row into the counter
+};
+
+struct CarryCounters : Counters {
+  KEYLINK_FN void operator()(u64 level) const {
+    shifts[level] = next[level] - rows[level * stride];
+    next[level] = shifts[level] + rows[(level + 1) * stride - 1];
+  }
+};
+
 template <class Word, class Walk>
 struct WalkTile {
   device::Radix table;
   KeyPiece<Word> keys;
-  u64* counters;
-  u64 counter_stride;
+  u64 tile_keys;
+  Counters counters;
 
   KEYLINK_FN void operator()(u64 tile) const {
-    const u64 begin = keys.first + tile * kTileKeys;
-    const u64 end = begin + kTileKeys < keys.end ? begin + kTileKeys : keys.end;
-    Walk{{table, keys, begin, end, counters + tile, counter_stride}}.run();
+    const u64 begin = keys.first + tile * tile_keys;
+    const u64 end = begin + tile_keys < keys.end ? begin + tile_keys : keys.end;
+    // A tile counts in the word after its own, so that the sum in its own is of the tiles before.
+    const bool writes = table.common.address != 0;
+    u64* own = counters.rows + tile + (writes ? 0 : 1);
+    for (u32 level = 0; writes && level < counters.levels; ++level)
+      own[level * counters.stride] += counters.shifts[level];
+    Walk{{table, keys, begin, end, own, counters.stride}}.run();
   }
 };
 
-/// Runs `Walk`, which extends `Tile`, over all the keys. It writes if `table` has an address. There
-/// is a counter for each level and for the root, which begin at `next`. Returns where they end.
+/// Queues `Walk`, which extends `Tile`, over all the keys. It writes if `table` has an address.
+/// There is a counter for each level and for the root, which begin at `begin`. The buffer that is
+/// returned starts with their ends.
 template <class Walk, class Word>
-std::vector<u64> sweep_tiles(Context& context, const OrderedKeys<Word>& keys,
-                             const device::Radix& table, std::vector<u64> next) {
-  KeyPieces<Word> pieces(context, keys, Walk::kHalo, divide_up(8 * next.size(), kTileKeys));
-  // A level's row has its counter from the pieces before, and then the count of each tile.
-  const u64 stride = divide_up(pieces.length(), kTileKeys) + 1;
-  const auto buffer = context.scratch<u64>(stride * next.size());
-  u64* rows = buffer.get();
+Buffer<u64> sweep_tiles(Context& context, const OrderedKeys<Word>& keys, const device::Radix& table,
+                        const std::vector<u64>& begin) {
+  const u64 levels = begin.size();
+  const u64 tile_keys = tile_keys_for(keys.count());
+  KeyPieces<Word> pieces(context, keys, Walk::kHalo, divide_up(8 * levels, tile_keys));
+  const u64 stride = divide_up(pieces.length(), tile_keys) + 1;
+  const auto rows = context.scratch<u64>(stride * levels);
+  auto carried = context.scratch<u64>(2 * levels);
+  context.upload(carried.get(), begin.data(), 8 * levels);
+  const Counters counters{rows.get(), stride, u32(levels), carried.get(), carried.get() + levels};
   device::Radix counting = table;
   counting.common.address = 0;
   pieces.each([&](const KeyPiece<Word>& piece) {
     const bool writes = table.common.address != 0;
     writes ? context.report((keys.count() + piece.first) / 2, keys.count()) : context.poll();
-    const u64 tiles = divide_up(piece.end - piece.first, kTileKeys);
-    context.fill(rows, 0, 8 * buffer.size());
-    for_each(context, tiles, WalkTile<Word, Walk>{counting, piece, rows + 1, stride});
-    for (u64 level = 0; level < next.size(); ++level) {
-      u64* row = rows + level * stride;
-      context.copy(row, context.device(), &next[level], Device::cpu(), sizeof(u64));
-      next[level] = running_sum(context, row, tiles + 1);
-    }
-    if (writes) for_each(context, tiles, WalkTile<Word, Walk>{table, piece, rows, stride});
+    const u64 tiles = divide_up(piece.end - piece.first, tile_keys);
+    context.fill(rows.get(), 0, 8 * rows.size());
+    for_each(context, tiles, WalkTile<Word, Walk>{counting, piece, tile_keys, counters});
+    queue_running_sum(context, rows.get(), rows.size());
+    for_each(context, levels, CarryCounters{counters});
+    if (writes) for_each(context, tiles, WalkTile<Word, Walk>{table, piece, tile_keys, counters});
   });
-  return next;
+  return carried;
+}
+
+/// Waits for what `Walk` adds to each counter.
+template <class Walk, class Word>
+std::vector<u64> count_entries(Context& context, const OrderedKeys<Word>& keys,
+                               const device::Radix& table) {
+  const std::vector<u64> zeros(table.levels() + 1);
+  return context.read(sweep_tiles<Walk>(context, keys, table, zeros).get(), zeros.size());
 }
 
 }  // namespace keylink::host

@@ -171,11 +171,11 @@ std::optional<RadixPlan> plan_radix_tree(Context& context, const OrderedKeys<Wor
     if (!larger || larger->roots > keys.count() / kKeysPerRoot) break;
   }
   const device::Radix root = *root_for(input, levels, gap);
-  const std::vector<u64> sizes =
-      sweep_tiles<WriteRuns<Word>>(context, keys, root, std::vector<u64>(levels + 1));
+  const std::vector<u64> sizes = count_entries<WriteRuns<Word>>(context, keys, root);
   auto plan = plan_entries(root, sizes, device::kFirstChildMask);
   if (!plan || sizes[0] > device::kFirstChildMask) return std::nullopt;
   plan->table.leaf_count = u32(sizes[0]);
+  plan->entry_reads = sizes.back();
   plan->bytes += 32 * sizes[0] + tree_guide_bytes(root);
   return plan;
 }
@@ -194,8 +194,8 @@ keylink_table build_radix_tree(Context& context, const OrderedKeys<Word>& keys,
   block.reserve_values();
   block.allocate();
   table.common = block.common();
-  block.header().spill_reads =
-      sweep_tiles<WriteRuns<Word>>(context, keys, table, plan.level_begin).back();
+  sweep_tiles<WriteRuns<Word>>(context, keys, table, plan.level_begin);
+  block.header().spill_reads = plan.entry_reads;
   store_values(context, table.common, input.values);
   return block.finish(table);
 }

@@ -62,9 +62,9 @@ void link_children(Context& context, u64* entries, const Parents& parents) {
     context.poll();
     const u64 length = std::min(sums.size(), parents.end - first);
     for_each(context, length, CountChildren{entries + first, sums.get()});
-    const u64 children = running_sum(context, sums.get(), length);
+    queue_running_sum(context, sums.get(), length);
     for_each(context, length, LinkChildren{parents, entries, sums.get(), first, before});
-    before += children;
+    if (first + length < parents.end) before += context.read(sums.get() + length - 1);
   }
 }
 
@@ -76,8 +76,8 @@ std::optional<RadixPlan> plan_sparse_trie(Context& context, const OrderedKeys<Wo
   // A level's size does not depend on the root above it, so one sweep serves every depth.
   const u32 deepest =
       std::min(bit_width(input.greatest - input.least) / device::kDigitBits + 1, kMostLevels<Word>);
-  const std::vector<u64> sizes = sweep_tiles<MarkDigits<Word>>(
-      context, keys, *root_for(input, deepest), std::vector<u64>(deepest + 1));
+  const std::vector<u64> sizes =
+      count_entries<MarkDigits<Word>>(context, keys, *root_for(input, deepest));
 
   std::vector<RadixPlan> plans;
   u64 least_bytes = kNone;

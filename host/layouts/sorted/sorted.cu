@@ -44,19 +44,25 @@ struct Piece : KeyPiece<Word> {
 };
 
 template <class Word>
-struct FlagSpills {
+struct IsSpilled {
   Piece<Word> piece;
   u32 capacity;
-  u8* flags;
 
-  KEYLINK_FN void operator()(u64 i) const {
+  KEYLINK_FN bool operator()(u64 i) const {
     const u64 position = piece.first + i;
     const u64 index = piece.bucket(position);
     u64 head = position - piece.table.kept;
-    const bool beyond_kept = piece.in(index, head);
-    while (beyond_kept && position - head < capacity && piece.in(index, head - 1)) --head;
-    flags[i] = beyond_kept && piece.in(index, head + capacity);
+    if (!piece.in(index, head)) return false;
+    while (position - head < capacity && piece.in(index, head - 1)) --head;
+    return piece.in(index, head + capacity);
   }
+};
+
+template <class Word>
+struct FlagSpills {
+  IsSpilled<Word> is_spilled;
+  u8* flags;
+  KEYLINK_FN void operator()(u64 i) const { flags[i] = is_spilled(i); }
 };
 
 template <class Word>
@@ -126,65 +132,73 @@ struct WriteGuide {
 };
 
 template <class Word>
-class Sweeper {
- public:
-  Sweeper(Context& context, const OrderedKeys<Word>& keys)
-      : context_(context),
-        pieces_(context, keys, kHalo, sizeof(u8) + sizeof(u32)),
-        flags_(context.scratch<u8>(pieces_.length())),
-        chosen_(context.scratch<u32>(pieces_.length())) {}
+u64 count_spilled(Context& context, const OrderedKeys<Word>& keys, const device::Sorted& table) {
+  const auto sum = context.filled<u64>(1, 0);
+  KeyPieces<Word>(context, keys, kHalo, 0).each([&](const KeyPiece<Word>& piece) {
+    context.report(piece.first / 2, keys.count());
+    add_over(context, piece.end - piece.first, IsSpilled<Word>{{piece, table}, capacity_of(table)},
+             sum.get());
+  });
+  return context.read(sum.get());
+}
 
-  /// Returns the keys that spill, and writes the block if `table` has an address.
-  u64 sweep(const device::Sorted& table) {
-    const u64 count = table.common.count;
-    const bool writes = table.common.address != 0;
-    u64 spilled = 0;
-    u64 next_bucket = 0;
-    pieces_.each([&](const KeyPiece<Word>& keys) {
-      context_.report(writes ? (count + keys.first) / 2 : keys.first / 2, count);
-      const Piece<Word> piece{keys, table};
-      const u64 length = keys.end - keys.first;
-      for_each(context_, length, FlagSpills<Word>{piece, capacity_of(table), flags_.get()});
-      const u64 found = select(context_, flags_.get(), length, chosen_.get());
-      if (writes) write(piece, found, spilled, next_bucket);
-      spilled += found;
-    });
-    return spilled;
-  }
-
- private:
-  void write(const Piece<Word>& piece, u64 spills, u64 spilled_before, u64& next_bucket) {
-    const device::Sorted& table = piece.table;
-    const Word last = context_.read(&piece[piece.end - 1]);
-    const u64 end_bucket =
-        device::low_word((last - device::to_word<Word>(table.least)) >> table.suffix_bits) + 1;
-    for_each(context_, end_bucket - next_bucket,
-             WriteBucket<Word>{piece, capacity_of(table), next_bucket});
-    next_bucket = end_bucket;
-    for_each(context_, spills, WriteSpill<Word>{piece, chosen_.get(), spilled_before});
-    const u64 first_word = divide_up(piece.first, device::kSortedGuideStep);
-    const u64 end_word =
-        divide_up(piece.end, device::kSortedGuideStep) + (piece.end == table.common.count ? 1 : 0);
-    for_each(context_, end_word - first_word, WriteGuide<Word>{piece, first_word});
-  }
-
-  Context& context_;
-  KeyPieces<Word> pieces_;
-  Buffer<u8> flags_;
-  Buffer<u32> chosen_;
+/// The buckets and the spilled keys that come before some position.
+struct Progress {
+  u64 buckets, spilled;
 };
 
-/// A spilled key costs a read, or if its bucket spills many sectors, a binary search over them.
-u64 count_spill_reads(Context& context, const device::Sorted& table, u64 spilled) {
-  const auto buffer = context.filled<u64>(1, 0);
-  u64* more = buffer.get();
-  for_each(context, table.buckets, [=] KEYLINK_LAMBDA(u64 index) {
+/// Queues the writing of the arrays. The last piece needs no wait, since it takes what is left.
+template <class Word>
+void write_arrays(Context& context, const OrderedKeys<Word>& keys, const device::Sorted& table,
+                  u64 spilled) {
+  KeyPieces<Word> pieces(context, keys, kHalo, sizeof(u8) + sizeof(u32));
+  const auto flags = context.scratch<u8>(pieces.length());
+  const auto chosen = context.scratch<u32>(pieces.length() + 1);
+  u32* chosen_count = chosen.get() + pieces.length();
+  const u32 capacity = capacity_of(table);
+  Progress done{0, 0};
+  pieces.each([&](const KeyPiece<Word>& part) {
+    context.report((keys.count() + part.first) / 2, keys.count());
+    const Piece<Word> piece{part, table};
+    const bool is_last = piece.end == keys.count();
+    for_each(context, piece.end - piece.first, FlagSpills<Word>{{piece, capacity}, flags.get()});
+    select(context, flags.get(), piece.end - piece.first, chosen.get(), chosen_count);
+    Progress next{table.buckets, spilled};
+    if (!is_last) {
+      const Word last = context.read(&piece[piece.end - 1]) - device::to_word<Word>(table.least);
+      next = {device::low_word(last >> table.suffix_bits) + 1,
+              done.spilled + context.read(chosen_count)};
+    }
+    for_each(context, next.buckets - done.buckets,
+             WriteBucket<Word>{piece, capacity, done.buckets});
+    for_each(context, next.spilled - done.spilled,
+             WriteSpill<Word>{piece, chosen.get(), done.spilled});
+    const u64 first_word = divide_up(piece.first, device::kSortedGuideStep);
+    const u64 end_word = divide_up(piece.end, device::kSortedGuideStep) + u64{is_last};
+    for_each(context, end_word - first_word, WriteGuide<Word>{piece, first_word});
+    done = next;
+  });
+}
+
+/// A spilled key costs a read. If its bucket spills many sectors, a binary search over them adds
+/// these.
+struct SearchReads {
+  device::Sorted table;
+
+  KEYLINK_FN u64 operator()(u64 index) const {
     const auto bucket = table.bucket(index);
     const u64 keys = bucket.crowded ? table.spill_end(bucket) - table.spill_begin(bucket) : 0;
-    const u32 steps = bit_width(keys * table.suffix_bits / 512);
-    if (steps != 0) atomic_add(more, keys * steps);
-  });
-  return spilled + context.read(more);
+    return keys * bit_width(keys * table.suffix_bits / 512);
+  }
+};
+
+/// Waits for the block's header, which the device completes to save the host a second wait.
+Header write_header(Context& context, const device::Sorted& table, const Header& header) {
+  auto* stored = reinterpret_cast<Header*>(table.common.address);
+  context.upload(stored, &header, sizeof header);
+  add_over(context, table.buckets, SearchReads{table}, &stored->spill_reads);
+  for_each(context, 1, [=] KEYLINK_LAMBDA(u64 /*only*/) { stored->update_checksum(); });
+  return context.read(stored);
 }
 
 template <class Word>
@@ -210,18 +224,17 @@ template <class Word>
 Spills count_spills(Context& context, const OrderedKeys<Word>& keys,
                     const OrderedInput<Word>& input) {
   const device::Sorted table = format_for(input, 0);
-  return {Sweeper<Word>(context, keys).sweep(table), uniform_spills(table)};
+  return {count_spilled(context, keys, table), uniform_spills(table)};
 }
 
 template <class Word>
 keylink_table build_sorted(Context& context, const OrderedKeys<Word>& keys,
                            const OrderedInput<Word>& input, u64 spilled) {
-  Sweeper<Word> sweeper(context, keys);
   device::Sorted table = format_for(input, 0);
   if (spilled > keys.count() / 2) {
     // Skewed keys leave most buckets empty, so a quarter as many serve nearly as well.
     table = format_for(input, 2);
-    spilled = sweeper.sweep(table);
+    spilled = count_spilled(context, keys, table);
   }
   BlockWriter block(context, input.contents,
                     layout_for(input.contents.key_type, KEYLINK_ENCODING_SORTED),
@@ -231,11 +244,10 @@ keylink_table build_sorted(Context& context, const OrderedKeys<Word>& keys,
   block.reserve_values();
   block.allocate();
   table.common = block.common();
-  sweeper.sweep(table);
+  write_arrays(context, keys, table, spilled);
   store_values(context, table.common, input.values);
-  block.header().spilled = spilled;
-  block.header().spill_reads = count_spill_reads(context, table, spilled);
-  return block.finish(table);
+  block.header().spilled = block.header().spill_reads = spilled;
+  return block.release(write_header(context, table, block.sealed(table)));
 }
 
 template u64 least_sorted_bytes(const OrderedInput<u64>&);

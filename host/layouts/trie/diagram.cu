@@ -1,9 +1,11 @@
 #include "layouts/trie/diagram.hpp"
 
+#include <cstddef>
+
 #include <keylink/device/hash.hpp>
 
-#include "runtime/parallel.hpp"
 #include "runtime/primitives.hpp"
+#include "runtime/teams.hpp"
 
 namespace keylink::host {
 namespace {
@@ -25,29 +27,64 @@ KEYLINK_FN Word unrank(Nodes nodes, const Subtree<Word>& root, u64 rank, u32* pa
   return root.key | key << kLeafBits | device::to_word<Word>(bit);
 }
 
-/// Lowers `first[slot]` to the least position at which each of the live nodes appears.
-void find_first_appearances(Context& context, Nodes table, const u32* live, const u8* live_heights,
-                            u64 count, u32 top, u64* first) {
-  for (u32 height = top; height > kLeafBits; --height) {
-    for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
-      if (live_heights[j] != height || first[live[j]] == kNone) return;
-      for (const bool bit : {false, true}) {
-        u32 child = live[j];
-        const u64 position = first[child] + table.descend(child, bit);
-        if (child != 0) atomic_min(first + child, position);
-      }
-    });
+/// Few keys get fewer samples, or choosing the levels would take longer than building them.
+u64 samples_for(u64 keys) { return std::min(round_up(divide_up(keys, 256), kWarp), kMostSamples); }
+
+/// The least position at which each node appears among the keys. Parents pass it on to their
+/// children, one height at a time.
+struct FirstPositions {
+  NodesBySlot table;
+  u32 root;
+  u64* by_slot;  // `kNone` until a parent reaches the node
+
+  KEYLINK_FN u64 of(u32 slot) const { return slot == root ? 0 : by_slot[slot]; }
+
+  KEYLINK_FN void pass_on(ListedNode node, u32 height) const {
+    if (node.height != height || of(node.slot) == kNone) return;
+    for (const bool bit : {false, true}) {
+      u32 child = node.slot;
+      const u64 position = of(node.slot) + table.descend(child, bit);
+      if (child != 0) atomic_lower(by_slot + child, position);
+    }
   }
+};
+
+struct PassOnHeight : FirstPositions {
+  u32 height;
+  KEYLINK_FN void operator()(u64 j) const { pass_on(table.listed[j], height); }
+};
+
+struct PassOnAllHeights : FirstPositions {
+  u32 top;
+  KEYLINK_FN void operator()(const Team& team, u32 /*only*/) const {
+    for (u32 height = top; height > kLeafBits; --height)
+      team.each(0, u32(table.count), [&](u32 j) { pass_on(table.listed[j], height); });
+  }
+};
+
+void find_first_positions(const Context& context, const FirstPositions& first, u32 top) {
+  // One team takes a height of so few nodes in less time than a launch does.
+  constexpr u64 kMostForTeam = 4096;
+  if (first.table.count <= kMostForTeam)
+    return for_each_team(context, 1, 0, PassOnAllHeights{first, top});
+  for (u32 height = top; height > kLeafBits; --height)
+    for_each(context, first.table.count, PassOnHeight{first, height});
 }
 
-Buffer<u32> list_live_slots(Context& context, Nodes table, u64 slots, u64& count) {
-  const auto used = context.scratch<u8>(slots);
-  u8* flags = used.get();
-  for_each(context, slots,
-           [=] KEYLINK_LAMBDA(u64 slot) { flags[slot] = table.contents[slot] != 0; });
-  auto live = context.scratch<u32>(slots);
-  count = select(context, flags, slots, live.get());
-  return live;
+/// A node is sorted by its height, and below that by its first position.
+constexpr u32 kHeightShift = 40;
+
+/// What the host needs of a diagram, in one buffer so that one wait brings it all. The sample's
+/// keys follow this, and then its paths.
+struct alignas(16) Summary {
+  u32 begin[kWordBits<u128> + 2];
+  u64 inverted_most_keys[kWordBits<u128> + 1];  // as complements, for `atomic_min`
+};
+
+template <class T>
+std::vector<T> items_at(const std::vector<char>& bytes, u64 offset, u64 count) {
+  const auto* first = reinterpret_cast<const T*>(bytes.data() + offset);
+  return {first, first + count};
 }
 
 }  // namespace
@@ -61,87 +98,80 @@ void Diagram<Word>::read(Context& context, u64 first, u64 length, Word* to) cons
 }
 
 template <class Word>
-typename Diagram<Word>::Sample Diagram<Word>::sample(Context& context, u64 samples) const {
-  const auto key_buffer = context.scratch<Word>(samples);
-  const auto path_buffer = context.filled<u32>(samples * (root.height + 1), 0);
-  Word* keys = key_buffer.get();
-  u32* paths = path_buffer.get();
-  const Nodes all = nodes();
-  const Subtree<Word> top = root;
-  const u64 range = key_count;
-  for_each(context, samples, [=] KEYLINK_LAMBDA(u64 i) {
-    keys[i] = unrank<Word>(all, top, device::mix(i + 1) % range, paths + i, samples);
-  });
-  return {context.read(keys, samples), context.read(paths, path_buffer.size())};
-}
-
-template <class Word>
-Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64 slots,
-                           const Subtree<Word>& root) {
-  constexpr u32 kHeightShift = 40;
+Diagram<Word> number_nodes(Context& context, const NodesBySlot& table, const Subtree<Word>& root,
+                           u64 key_count) {
   const u32 top = root.height;
-  const u32 unreached = top + 1;
-  u64 count = 0;
-  const auto live_buffer = list_live_slots(context, table, slots, count);
-  const auto height_buffer = context.scratch<u8>(count);
-  const auto first_buffer = context.filled<u64>(slots, 0xff);
-  const u32* live = live_buffer.get();
-  u8* live_heights = height_buffer.get();
-  u64* first = first_buffer.get();
-  for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) { live_heights[j] = heights[live[j]]; });
-  context.fill(first + root.node, 0, sizeof *first);
-  find_first_appearances(context, table, live, live_heights, count, top, first);
+  const u32 unreached = top + 1;  // as a height, which sorts such nodes last
+  const u64 count = table.count;
+  const auto first_buffer = context.filled<u64>(table.slots, 0xff);
+  const FirstPositions first{table, root.node, first_buffer.get()};
+  find_first_positions(context, first, top);
 
-  PairBuffers<u64> buffers(context, count, 2);
+  PairBuffers<u64> buffers(context, count, 1);
   const Pairs<u64> unsorted = buffers.pairs();
   for_each(context, count, [=] KEYLINK_LAMBDA(u64 j) {
-    const u64 position = first[live[j]];
+    const ListedNode node = table.listed[j];
+    const u64 position = first.of(node.slot);
     unsorted.keys[j] = position == kNone ? u64{unreached} << kHeightShift
-                                         : u64{live_heights[j]} << kHeightShift | position;
-    reinterpret_cast<u64*>(unsorted.values)[j] = live[j];
+                                         : u64{node.height} << kHeightShift | position;
+    unsorted.values[j] = node.slot;
   });
-  sort(context, buffers.pairs(), count);
+  sort(context, buffers.pairs(), count, 0, 64 - kHeightShift - bit_width(u64{unreached}));
   const u64* order = buffers.pairs().keys;
-  const u64* slot_of = reinterpret_cast<const u64*>(buffers.pairs().values);
+  const u32* slot_of = buffers.pairs().values;
 
-  const auto begin_buffer = context.scratch<u32>(unreached + 1);
-  u32* begin = begin_buffer.get();
-  for_each(context, unreached + 1, [=] KEYLINK_LAMBDA(u64 height) {
-    begin[height] =
-        1 + u32(first_where(0, count, [&](u64 j) { return order[j] >> kHeightShift >= height; }));
+  const u64 samples = samples_for(key_count);
+  const u64 paths_at = sizeof(Summary) + samples * sizeof(u128);
+  const auto summary_buffer =
+      context.filled<char>(paths_at + samples * unreached * sizeof(u32), 0xff);
+  auto* summary = reinterpret_cast<Summary*>(summary_buffer.get());
+  u64* number = first_buffer.get();
+  for_each(context, std::max<u64>(count, unreached + 1), [=] KEYLINK_LAMBDA(u64 i) {
+    if (i == 0) number[0] = 0;
+    if (i < count) number[slot_of[i]] = i + 1;
+    if (i > unreached) return;
+    summary->begin[i] =
+        1 + u32(first_where(0, count, [&](u64 j) { return order[j] >> kHeightShift >= i; }));
   });
+
   Diagram<Word> diagram;
-  diagram.begin = context.read(begin, unreached + 1);
-  const u64 reached = diagram.begin.back() - 1;
-  diagram.contents = context.filled<u64>(reached + 1, 0);
-  diagram.sizes = context.filled<u64>(reached + 1, 0);
-
-  u64* number = first;
-  context.fill(number, 0, sizeof *number);
-  for_each(context, reached, [=] KEYLINK_LAMBDA(u64 j) { number[slot_of[j]] = j + 1; });
+  diagram.contents = context.scratch<u64>(count + 1);
+  diagram.sizes = context.scratch<u64>(count + 1);
   const Nodes nodes = diagram.nodes();
-  // These are kept as complements, for `atomic_min`.
-  const auto most_buffer = context.filled<u64>(top + 1, 0xff);
-  u64* most = most_buffer.get();
-  for_each(context, reached, [=] KEYLINK_LAMBDA(u64 j) {
-    const u64 height = order[j] >> kHeightShift;
-    const u64 content = table.contents[slot_of[j]];
-    nodes.contents[j + 1] =
+  for_each(context, count + 1, [=] KEYLINK_LAMBDA(u64 node) {
+    nodes.contents[node] = nodes.sizes[node] = 0;
+    const u64 height = node == 0 ? unreached : order[node - 1] >> kHeightShift;
+    if (height == unreached) return;
+    const u64 content = table.contents[slot_of[node - 1]];
+    nodes.contents[node] =
         height == kLeafBits ? u32(content) : number[content >> 32] << 32 | number[u32(content)];
-    nodes.sizes[j + 1] = table.sizes[slot_of[j]];
-    atomic_min(most + height, ~nodes.sizes[j + 1]);
+    nodes.sizes[node] = table.sizes[slot_of[node - 1]];
+    atomic_min(summary->inverted_most_keys + height, ~nodes.sizes[node]);
   });
-  diagram.most_keys = context.read(most, top + 1);
-  for (u64& keys : diagram.most_keys) keys = ~keys;
-  diagram.key_count = diagram.most_keys[top];
+
   const Word prefix = root.key >> (top - 1) >> 1 << (top - 1) << 1;
-  diagram.root = {prefix, top, diagram.key_count == 0 ? 0 : diagram.begin[top]};
+  auto* drawn = reinterpret_cast<u128*>(summary + 1);
+  auto* paths = reinterpret_cast<u32*>(drawn + samples);
+  for_each(context, samples, [=] KEYLINK_LAMBDA(u64 i) {
+    drawn[i] =
+        device::to_word<u128>(unrank<Word>(nodes, {prefix, top, summary->begin[top]},
+                                           device::mix(i + 1) % key_count, paths + i, samples));
+  });
+
+  const std::vector<char> bytes = context.read(summary_buffer.get(), summary_buffer.size());
+  diagram.begin = items_at<u32>(bytes, offsetof(Summary, begin), unreached + 1);
+  diagram.most_keys = items_at<u64>(bytes, offsetof(Summary, inverted_most_keys), unreached);
+  for (u64& keys : diagram.most_keys) keys = ~keys;
+  diagram.sample = {items_at<u128>(bytes, sizeof(Summary), samples),
+                    items_at<u32>(bytes, paths_at, samples * unreached)};
+  diagram.key_count = key_count;
+  diagram.root = {prefix, top, key_count == 0 ? 0 : diagram.begin[top]};
   return diagram;
 }
 
 template struct Diagram<u64>;
 template struct Diagram<u128>;
-template Diagram<u64> number_nodes(Context&, Nodes, const u8*, u64, const Subtree<u64>&);
-template Diagram<u128> number_nodes(Context&, Nodes, const u8*, u64, const Subtree<u128>&);
+template Diagram<u64> number_nodes(Context&, const NodesBySlot&, const Subtree<u64>&, u64);
+template Diagram<u128> number_nodes(Context&, const NodesBySlot&, const Subtree<u128>&, u64);
 
 }  // namespace keylink::host

@@ -33,6 +33,15 @@ struct Subtree {
   u32 node = 0;
 };
 
+/// About as many lookups as pass through an L1 cache before it forgets a sector.
+constexpr u64 kMostSamples = 2048;
+
+/// Keys drawn at random. `nodes[h * keys.size() + i]` is the node at height h on the path of key i.
+struct SampledPaths {
+  std::vector<u128> keys;
+  std::vector<u32> nodes;
+};
+
 /// A finished diagram. Its nodes are numbered by height and then by first appearance, so equal keys
 /// give equal diagrams, whatever the device and the pieces.
 template <class Word>
@@ -42,24 +51,31 @@ struct Diagram final : OrderedKeys<Word> {
   std::vector<u32> begin;      // the first node of each height, and the end of the last
   std::vector<u64> most_keys;  // in one node of each height
   u64 key_count = 0;
-  Subtree<Word> root;  // its key has only the bits above it, which all keys share
+  Subtree<Word> root;   // its key has only the bits above it, which all keys share
+  SampledPaths sample;  // by which the diagram is cut into levels
 
   Nodes nodes() const { return {contents.get(), sizes.get()}; }
+  /// With the empty one.
+  u64 node_count() const { return begin.empty() ? 1 : begin.back(); }
 
   u64 count() const override { return key_count; }
   void read(Context& context, u64 first, u64 length, Word* to) const override;
-
-  /// Draws `samples` keys. `nodes[h * samples + i]` is the node at height h on the path of key i.
-  struct Sample {
-    std::vector<Word> keys;
-    std::vector<u32> nodes;
-  };
-  Sample sample(Context& context, u64 samples) const;
 };
 
-/// Numbers the nodes that `root` reaches, among the `slots` of a table whose unused contents are 0.
+struct ListedNode {
+  u32 slot, height;
+};
+
+/// Nodes that are named by their slots in a table, with a list of them in no order.
+struct NodesBySlot : Nodes {
+  u64 slots;
+  const ListedNode* listed;
+  u64 count;
+};
+
+/// Numbers the nodes that `root` reaches, which has `key_count` keys. It waits once.
 template <class Word>
-Diagram<Word> number_nodes(Context& context, Nodes table, const u8* heights, u64 slots,
-                           const Subtree<Word>& root);
+Diagram<Word> number_nodes(Context& context, const NodesBySlot& table, const Subtree<Word>& root,
+                           u64 key_count);
 
 }  // namespace keylink::host

@@ -3,13 +3,10 @@
 // that.
 #include "layouts/trie/reducer.hpp"
 
-#include <utility>
-
 #include <keylink/device/hash.hpp>
 
-#include "runtime/parallel.hpp"
-#include "runtime/primitives.hpp"
 #include "runtime/status.hpp"
+#include "runtime/teams.hpp"
 
 namespace keylink::host {
 namespace {
@@ -18,12 +15,13 @@ namespace {
 constexpr u64 kLeafTag = u64{0xffffffff} << 32;
 /// A slot's share of the scratch, with what numbering its node takes.
 constexpr u64 kScratchPerSlot = 64;
-/// The heights that one step makes. The host waits for each step, which is most of a small build.
-constexpr u32 kStepHeights = 3;
+constexpr u64 kFirstPiece = 1 << 18;
+/// What a trie takes at least for each node of its diagram: 4 bytes of entries, and their guide.
+constexpr u64 kLeastTrieBytesPerNode = 6;
 
 struct NodeTable {
   Nodes nodes;
-  u8* heights;
+  ListedNode* listed;  // the first `budget` nodes that were made
   u64 last_slot;
   u64* made;
   u64 budget;  // at most half the slots
@@ -43,8 +41,8 @@ struct NodeTable {
       if (there == 0) there = atomic_replace(nodes.contents + slot, 0, content);
       if (there == 0) {
         nodes.sizes[slot] = size;
-        heights[slot] = u8(height);
-        atomic_add(made, 1);
+        if (const u64 index = atomic_add(made, 1); index < budget)
+          listed[index] = {u32(slot), height};
       }
       if (there == 0 || there == content) return u32(slot);
     }
@@ -69,69 +67,60 @@ KEYLINK_FN bool apart(Word a, Word b, u32 height) {
   return (a ^ b) >> (height - 1) >> 1 != Word{};
 }
 
-template <class Word>
-struct FlagLeaves {
-  const Word* keys;
-  u8* flags;
-  KEYLINK_FN void operator()(u64 i) const {
-    flags[i] = i == 0 || apart(keys[i - 1], keys[i], kLeafBits);
-  }
+/// A team's scratchpad: where the leaves begin among its keys. Only those keys have work, so
+/// listing them keeps a GPU's warps full.
+struct LeafList {
+  static constexpr u32 kMostKeys = 4 * kBlockThreads;
+  u32 count;
+  u32 positions[kMostKeys];
 };
 
-/// Makes the nodes of `height` from those of `child_height`, or the leaves from the keys, and flags
-/// where the nodes of the next step begin.
+/// Builds a piece's diagram from the bottom up, in one launch. A thread makes a leaf, and then its
+/// ancestors. Where a node has two children, their threads meet at the position between them: the
+/// first leaves its child there and stops, and the second goes on with both.
 template <class Word>
-struct MakeParents {
+struct Climb {
   NodeTable table;
-  u32 child_height, height, next_height;
   const Word* keys;
-  const u32* children;  // null for the leaves
-  u64 count;
-  const u32* heads;
-  u64 parents;
-  Word* parent_keys;
-  u32* parent_nodes;
-  u8* flags;
+  u32 count, team_keys;
+  u64* meetings;  // by position: 0, or a child and its far end. They are left as 0
+  Subtree<Word>* root;
 
-  KEYLINK_FN void operator()(u64 j) const {
-    const u64 first = heads[j];
-    const u64 end = j + 1 < parents ? heads[j + 1] : count;
-    parent_keys[j] = keys[first];
-    parent_nodes[j] = children == nullptr ? leaf(first, end) : parent(first, end);
-    flags[j] = j == 0 || apart(keys[first - 1], keys[first], next_height);
+  KEYLINK_FN void operator()(const Team& team, u32 index) const {
+    auto& leaves = *static_cast<LeafList*>(team.scratchpad);
+    team.each(0, 1, [&](u32 /*only*/) { leaves.count = 0; });
+    team.each(index * team_keys, std::min((index + 1) * team_keys, count), [&](u32 i) {
+      if (i == 0 || apart(keys[i - 1], keys[i], kLeafBits))
+        leaves.positions[Team::add(leaves.count, 1)] = i;
+    });
+    team.each(0, leaves.count, [&](u32 leaf) { climb_from(leaves.positions[leaf]); });
   }
 
-  KEYLINK_FN u32 leaf(u64 first, u64 end) const {
-    u64 content = kLeafTag;
-    for (u64 i = first; i < end; ++i) content |= 1U << (device::low_word(keys[i]) & 31);
-    return table.intern(content, kLeafBits);
-  }
+  KEYLINK_FN void climb_from(u32 position) const {
+    const Word key = keys[position];
+    u32 first = position, end = position;  // the keys under `node`
+    u64 bitmap = kLeafTag;
+    for (; end != count && !apart(key, keys[end], kLeafBits); ++end)
+      bitmap |= 1U << (device::low_word(keys[end]) & 31);
+    u32 node = table.intern(bitmap, kLeafBits);
 
-  /// Each child rises until it has to wait for a sibling. The last one reaches the top.
-  KEYLINK_FN u32 parent(u64 first, u64 end) const {
-    u32 waiting[kStepHeights] = {};
-    u64 waiting_sizes[kStepHeights] = {};
-    u32 node = 0;
-    for (u64 i = first; i < end; ++i) {
-      node = children[i];
-      u64 size = table.nodes.sizes[node];
-      KEYLINK_UNROLL
-      for (u32 rise = 0; rise < kStepHeights; ++rise) {
-        const u32 below = child_height + rise;
-        if (below == height) break;
-        if (i + 1 < end && !apart(keys[i], keys[i + 1], below + 1)) {
-          waiting[rise] = node;
-          waiting_sizes[rise] = size;
-          break;
-        }
-        size += waiting_sizes[rise];
-        node =
-            table.intern(u64{node} << 32 * bit_of(keys[i], below) | waiting[rise], below + 1, size);
-        waiting[rise] = 0;
-        waiting_sizes[rise] = 0;
+    u32 height = kLeafBits;
+    for (; node != 0 && end - first != count; ++height) {
+      const bool high = bit_of(key, height) != 0;
+      const u32 near = high ? first : end;
+      u64 sibling = 0;
+      if (near != 0 && near != count && !apart(key, keys[high ? near - 1 : near], height + 1)) {
+        const u64 other = atomic_exchange(meetings + near, u64{node} << 32 | (high ? end : first));
+        if (other == 0) return;
+        meetings[near] = 0;
+        sibling = other >> 32;
+        first = high ? u32(other) : first;
+        end = high ? end : u32(other);
       }
+      node = table.intern(high ? u64{node} << 32 | sibling : sibling << 32 | node, height + 1,
+                          end - first);
     }
-    return node;
+    if (node != 0) *root = {key, height, node};
   }
 };
 
@@ -140,22 +129,18 @@ struct MakeParents {
 template <class Word>
 struct JoinPiece {
   NodeTable table;
-  u32 height;
-  const Word* key;
-  const u32* node;
   Subtree<Word> earlier_root;
-  Subtree<Word>* root;
+  Subtree<Word>* root;  // of the piece, and then of all the keys
 
   KEYLINK_FN void operator()(u64 /*only*/) const {
-    Subtree<Word> later{*key, height, *node};
-    if (Subtree<Word> earlier = earlier_root; earlier.node != 0) {
-      while (earlier.height != later.height || apart(earlier.key, later.key, later.height)) {
-        Subtree<Word>& lower = earlier.height < later.height ? earlier : later;
-        const u64 content = u64{lower.node} << 32 * bit_of(lower.key, lower.height);
-        lower.node = table.intern(content, ++lower.height);
-      }
-      later.node = unite(earlier.node, later.node, later.height);
+    if (*table.made > table.budget) return;
+    Subtree<Word> earlier = earlier_root, later = *root;
+    while (earlier.height != later.height || apart(earlier.key, later.key, later.height)) {
+      Subtree<Word>& lower = earlier.height < later.height ? earlier : later;
+      const u64 content = u64{lower.node} << 32 * bit_of(lower.key, lower.height);
+      lower.node = table.intern(content, ++lower.height);
     }
+    later.node = unite(earlier.node, later.node, later.height);
     *root = later;
   }
 
@@ -187,11 +172,11 @@ u64 power_of_two_from(u64 value) { return u64{1} << bit_width(value - 1); }
 
 template <class Word>
 u64 Reducer<Word>::piece_after(const Context& context, u64 done) {
-  // A key takes room in the piece and in both levels, two node numbers, a head and a flag.
-  const u64 bytes_each = 3 * sizeof(Word) + 3 * sizeof(u32) + 1;
-  const u64 longest = std::min(context.scratch_limit() / 2 / bytes_each, u64{1} << 26);
+  // A key takes room in the piece, and a word for meetings.
+  const u64 bytes_each = sizeof(Word) + sizeof(u64);
+  const u64 longest = std::min(context.scratch_limit() / 4 / bytes_each, u64{1} << 26);
   // Each piece brings the keys to 32 times as many.
-  return std::min(std::max<u64>(31 * done, 1 << 18), longest);
+  return std::min(std::max<u64>(31 * done, kFirstPiece), longest);
 }
 
 template <class Word>
@@ -210,70 +195,51 @@ bool Reducer<Word>::give_up(u64 keys) const {
 }
 
 template <class Word>
-Reducer<Word>::Reducer(Context& context, u64 most_keys)
+Reducer<Word>::Reducer(Context& context, u64 most_keys, u64 most_bytes)
     : forced_(context.options().layout == KEYLINK_LAYOUT_TRIE),
-      most_nodes_(std::min<u64>(
-          power_of_two_from(context.scratch_limit() / kScratchPerSlot + 1) / 4, 1 << 29)),
+      most_nodes_(std::min({power_of_two_from(context.scratch_limit() / kScratchPerSlot + 1) / 4,
+                            u64{1} << 29, most_bytes / kLeastTrieBytesPerNode + 1})),
       slots_(power_of_two_from(2 * std::min(budget(most_keys), (most_keys + 4) * kWordBits<Word>))),
       contents_(context.filled<u64>(slots_, 0)),
       sizes_(context.scratch<u64>(slots_)),
-      heights_(context.scratch<u8>(slots_)),
-      state_(context.filled<State>(1, 0)) {
+      listed_(context.scratch<ListedNode>(slots_ / 2)),
+      shared_state_(context.filled<State>(1, 0)) {
   context.fill(sizes_.get(), 0, sizeof(u64));
 }
 
 template <class Word>
 bool Reducer<Word>::add(Context& context, const Word* keys, u64 count) {
-  if (piece_.flags.size() < count) {
-    piece_ = {};
-    for (Level& level : piece_.levels)
-      level = {context.scratch<Word>(count), context.scratch<u32>(count)};
-    piece_.heads = context.scratch<u32>(count);
-    piece_.flags = context.scratch<u8>(count);
+  if (meetings_.size() < count) {
+    meetings_ = {};
+    meetings_ = context.filled<u64>(count, 0);
   }
+  State* shared = shared_state_.get();
   const NodeTable table{{contents_.get(), sizes_.get()},
-                        heights_.get(),
+                        listed_.get(),
                         slots_ - 1,
-                        &state_.get()->made,
+                        &shared->made,
                         std::min(budget(count_ + count), slots_ / 2)};
-  const u64 added = count;
-  u64 most_made = count_ == 0 ? 0 : context.read(table.made);  // saves asking at every step
-  const u32 top =
-      std::max(bit_width(context.read(keys) ^ context.read(keys + count - 1)), kLeafBits);
-  const u32* nodes = nullptr;
-  for_each(context, count, FlagLeaves<Word>{keys, piece_.flags.get()});
-  for (u32 step = 0, below = 0, height = kLeafBits; below < top; ++step) {
-    const Level& above = piece_.levels[step % 2];
-    const u32 next = std::min(height + kStepHeights, top);
-    const u64 parents = select(context, piece_.flags.get(), count, piece_.heads.get());
-    if (most_made > table.budget) most_made = context.read(table.made);
-    if (most_made > table.budget) return give_up(count_ + added);
-    most_made += nodes == nullptr ? parents : count * kStepHeights;
-    for_each(context, parents,
-             MakeParents<Word>{table, below, height, next, keys, nodes, count, piece_.heads.get(),
-                               parents, above.keys.get(), above.nodes.get(), piece_.flags.get()});
-    keys = above.keys.get();
-    nodes = above.nodes.get();
-    count = parents;
-    below = std::exchange(height, next);
-  }
-
-  for_each(context, 1, JoinPiece<Word>{table, top, keys, nodes, root_, &state_.get()->root});
-  const State state = context.read(state_.get());
-  if (state.made > table.budget) return give_up(count_ + added);
-  root_ = state.root;
-  count_ += added;
+  // A short piece is quickest with a thread for every key.
+  const u32 team_keys = count <= kFirstPiece ? kBlockThreads : LeafList::kMostKeys;
+  for_each_team(context, u32(divide_up(count, team_keys)), sizeof(LeafList),
+                Climb<Word>{table, keys, u32(count), team_keys, meetings_.get(), &shared->root});
+  if (count_ != 0) for_each(context, 1, JoinPiece<Word>{table, state_.root, &shared->root});
+  const State state = context.read(shared);
+  if (state.made > table.budget) return give_up(count_ + count);
+  state_ = state;
+  count_ += count;
   return true;
 }
 
 template <class Word>
 Diagram<Word> Reducer<Word>::finish(Context& context) && {
-  piece_ = {};
-  Diagram<Word> diagram =
-      number_nodes<Word>(context, {contents_.get(), sizes_.get()}, heights_.get(), slots_, root_);
+  meetings_ = {};
+  Diagram<Word> diagram = number_nodes<Word>(
+      context, {{contents_.get(), sizes_.get()}, slots_, listed_.get(), state_.made}, state_.root,
+      count_);
   contents_ = {};
   sizes_ = {};
-  heights_ = {};
+  listed_ = {};
   return diagram;
 }
 

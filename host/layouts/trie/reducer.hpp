@@ -16,8 +16,9 @@ class Reducer {
   /// up is cheap. Both devices and both kinds of build cut the same pieces, and so decide alike.
   static u64 piece_after(const Context& context, u64 done);
 
-  /// If the options force the trie, only the scratch limits the nodes.
-  Reducer(Context& context, u64 most_keys);
+  /// It also gives up once no trie of the nodes could fit `most_bytes`. If the options force the
+  /// trie, only those and the scratch limit the nodes.
+  Reducer(Context& context, u64 most_keys, u64 most_bytes = kNone);
 
   /// Adds the next keys, or gives up: it returns false and keeps the keys before them, or throws if
   /// the trie is forced.
@@ -31,20 +32,9 @@ class Reducer {
   u64 budget(u64 keys) const;
   bool give_up(u64 keys) const;
 
-  /// Nodes of one height, in key order, each with a key from under it.
-  struct Level {
-    Buffer<Word> keys;
-    Buffer<u32> nodes;
-  };
-  struct PieceBuffers {
-    Level levels[2];
-    Buffer<u8> flags;
-    Buffer<u32> heads;
-  };
-
   struct State {
-    u64 made;            // nodes
-    Subtree<Word> root;  // as the last piece proposed it
+    u64 made = 0;  // nodes
+    Subtree<Word> root;
   };
 
   bool forced_;
@@ -52,11 +42,11 @@ class Reducer {
   u64 slots_;
   Buffer<u64> contents_;
   Buffer<u64> sizes_;
-  Buffer<u8> heights_;
-  Buffer<State> state_;
-  PieceBuffers piece_;
+  Buffer<ListedNode> listed_;
+  Buffer<u64> meetings_;
+  Buffer<State> shared_state_;  // on the device, as the last piece left it
+  State state_;                 // after the keys that were added
   u64 count_ = 0;
-  Subtree<Word> root_;
 };
 
 }  // namespace keylink::host

@@ -61,7 +61,7 @@ TrieFormat format_of(const std::vector<Level>& levels) {
 }  // namespace
 
 template <class Word>
-TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
+TriePlan<Word>::TriePlan(const Context& context, const Diagram<Word>& diagram,
                          const OrderedInput<Word>& input, u64 room)
     : diagram_(diagram), input_(input) {
   TrieShape shape{diagram.root.height, {}, diagram.most_keys};
@@ -76,9 +76,7 @@ TriePlan<Word>::TriePlan(Context& context, const Diagram<Word>& diagram,
     levels_ = shape.levels(strides);
     return;
   }
-  auto drawn = diagram.sample(context, cut_samples(diagram.count()));
-  SampledPaths sample{{}, std::move(drawn.nodes)};
-  for (const Word key : drawn.keys) sample.keys.push_back(device::to_word<u128>(key));
+  const SampledPaths& sample = diagram.sample;
   levels_ = shape.levels(choose_strides(shape, sample, room / 3 * 2, context.options().tune));
   if (feasible() || !may_be_long) return;
   shape.long_counts = long_counts_ = true;

@@ -11,7 +11,7 @@ template <class Word>
 class TriePlan {
  public:
   /// Takes the options' strides, or chooses some that try to stay within `room` bytes.
-  TriePlan(Context& context, const Diagram<Word>& diagram, const OrderedInput<Word>& input,
+  TriePlan(const Context& context, const Diagram<Word>& diagram, const OrderedInput<Word>& input,
            u64 room);
 
   /// False if no strides fit the format.

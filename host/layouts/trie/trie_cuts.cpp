@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 
 namespace keylink::host {
@@ -60,19 +59,24 @@ Spread measure_spread(u32 height, const SampledPaths& sample, u32 count, u32 gro
   Spread spread{Counts(height + 1), Counts(height + 1)};
   std::vector<u32> order(count);  // by the bits below `top`, so close suffixes are neighbours
   std::iota(order.begin(), order.end(), 0);
-  std::unordered_map<u64, u32> previous;
+  // The latest sample of each node and group, by linear probing. `count` marks a free slot.
+  std::vector<u32> latest(u64{2} << bit_width(u64{count}));
   for (u32 top = 1; top <= height; ++top) {
     std::stable_partition(order.begin(), order.end(),
                           [&](u32 i) { return ((sample.keys[i] >> (top - 1)).low & 1) == 0; });
     if (top < kLeafBits) continue;
     std::vector<u32> from_previous(count, top + 1);
     std::vector<u32> from_nearest(count, top + 1);
-    previous.clear();
+    std::fill(latest.begin(), latest.end(), count);
+    const auto node_and_group = [&](u32 i) {
+      return u64{sample.nodes[top * sample.keys.size() + i]} << 32 | i / group;
+    };
     for (const u32 i : order) {
-      const u64 node = sample.nodes[top * sample.keys.size() + i];
-      const auto [slot, first] = previous.try_emplace(node * count + i / group, i);
-      if (first) continue;
-      const u32 other = std::exchange(slot->second, i);
+      u64 slot = device::mix(node_and_group(i)) & (latest.size() - 1);
+      while (latest[slot] != count && node_and_group(latest[slot]) != node_and_group(i))
+        slot = (slot + 1) & (latest.size() - 1);
+      const u32 other = std::exchange(latest[slot], i);
+      if (other == count) continue;
       const u128 difference = (sample.keys[i] ^ sample.keys[other]) << (128 - top) >> (128 - top);
       from_nearest[i] = from_previous[i] = bit_width(difference);
       from_nearest[other] = std::min(from_nearest[other], from_nearest[i]);
@@ -99,7 +103,7 @@ class RandomCostModel {
   RandomCostModel(const TrieShape& shape, const SampledPaths& sample)
       : warps_(std::min(u32(sample.keys.size()) / kWarp, kSampledWarps)),
         distinct_(measure_spread(shape.height, sample, warps_ * kWarp, kWarp).distinct),
-        lone_(measure_spread(shape.height, sample, u32(sample.keys.size()), kCutSamples).lone),
+        lone_(measure_spread(shape.height, sample, u32(sample.keys.size()), kMostSamples).lone),
         ample_bytes_(std::max(
             kAmpleBytesPerNode * std::accumulate(shape.nodes.begin(), shape.nodes.end(), u64{0}),
             kLeastAmpleBytes)) {}
@@ -113,7 +117,7 @@ class RandomCostModel {
     const u64 root_lines =
         level.cut.index == 0 ? lines - std::min(lines, kFreeRootLines * warps_) : 0;
     return kLevelCost + (kLineCost * lines + kRootLineCost * root_lines) / std::max(warps_, 1U) +
-           kMissCost * count_in(lone_, level, 32) / kCutSamples +
+           kMissCost * count_in(lone_, level, 32) / kMostSamples +
            kGrowthCost * (level.end - below.end) / ample_bytes_ +
            (kL2Cost * (square(level.end) - square(below.end)) >> 20);
   }
