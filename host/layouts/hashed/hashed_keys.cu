@@ -5,49 +5,36 @@
 namespace keylink::host {
 namespace {
 
-struct Hasher {
-  Items keys;
-  u32 layout;
-  u32 key_bits;
-  u64 seed;
-
-  KEYLINK_FN u64 operator()(u64 i) const {
-    if (key_bits != 0) return device::hash_bits(keys.bits(i), key_bits, seed);
-    if (layout == device::kHashedRows) return device::Row{keys.at(i), keys.bytes, 0}.hash(seed);
-    if (layout == device::kHashed32)
-      return device::hash32(u32(keys.integer<u64>(i).bits.low), seed);
-    return device::hash64(keys.bits(i), seed);
-  }
-};
-
 struct WriteRecord {
-  Hasher hash;
-  Items values;
-  u64 first_position;
-  u64 first_record;
+  HashedWindow window;
   Records to;
 
   KEYLINK_FN void operator()(u64 i) const {
-    to.set(first_record + i, hash(i), values.bytes != 0 ? values.bits(i) : first_position + i);
+    const Record record = window.load(i);
+    to.set(window.first + i, record.hash, record.payload);
   }
 };
 
 }  // namespace
 
-void HashedKeys::write(Context& context, u64 first, u64 count, const Records& to) const {
-  const u64 window = window_for(context, keys.bytes + values.bytes);
-  for (u64 done = 0; done < count; done += window) {
+void HashedKeys::each_window(Context& context,
+                             const std::function<void(const HashedWindow&)>& visit) const {
+  // Besides any copies, a visit takes up to a byte of scratch for each key.
+  const bool copies =
+      LocalItems::needs_copy(context, keys) || LocalItems::needs_copy(context, values);
+  const u64 length = window_for(context, copies ? keys.bytes + values.bytes : 1);
+  for (u64 first = 0; first < keys.count; first += length) {
     context.poll();
-    const u64 length = std::min(window, count - done);
-    const LocalItems local_keys(context, keys.slice(first + done, length));
-    const LocalItems local_values(context, values.slice(first + done, length));
-    for_each(context, length,
-             WriteRecord{{local_keys.items(), layout, key_bits, seed},
-                         local_values.items(),
-                         first + done,
-                         done,
-                         to});
+    const LocalItems local_keys(context, keys.slice(first, length));
+    const LocalItems local_values(context, values.slice(first, length));
+    visit({local_keys.items(), local_values.items(), layout, key_bits, seed, first});
   }
+}
+
+void HashedKeys::write(Context& context, const Records& to) const {
+  each_window(context, [&](const HashedWindow& window) {
+    for_each(context, window.keys.count, WriteRecord{window, to});
+  });
 }
 
 u64 HashedKeys::find(Context& context, u64 hash, u64 from) const {
@@ -55,9 +42,9 @@ u64 HashedKeys::find(Context& context, u64 hash, u64 from) const {
   const u64 window = window_for(context, keys.bytes);
   for (u64 position = from; position < keys.count; position += window) {
     const LocalItems local(worker, keys.slice(position, window));
-    const Hasher hash_of{local.items(), layout, key_bits, seed};
+    const HashedWindow part{local.items(), {}, layout, key_bits, seed, position};
     const u64 found = find_first(worker, local.items().count,
-                                 [=] KEYLINK_LAMBDA(u64 i) { return hash_of(i) == hash; });
+                                 [=] KEYLINK_LAMBDA(u64 i) { return part.hash(i) == hash; });
     if (found != kNone) return position + found;
   }
   return kNone;

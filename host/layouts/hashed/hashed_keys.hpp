@@ -1,6 +1,8 @@
 // The input of a hashed build: keys turned into {hash, payload} records.
 #pragma once
 
+#include <functional>
+
 #include <keylink/device/rows.hpp>
 
 #include "arrays/items.hpp"
@@ -34,6 +36,30 @@ struct Records {
   }
 };
 
+struct alignas(16) Record {
+  u64 hash, payload;
+};
+
+/// Keys that the device can read, from position `first` on.
+struct HashedWindow {
+  Items keys, values;
+  u32 layout;
+  u32 key_bits;
+  u64 seed;
+  u64 first;
+
+  KEYLINK_FN u64 hash(u64 i) const {
+    if (key_bits != 0) return device::hash_bits(keys.bits(i), key_bits, seed);
+    if (layout == device::kHashedRows) return device::Row{keys.at(i), keys.bytes, 0}.hash(seed);
+    if (layout == device::kHashed32)
+      return device::hash32(u32(keys.integer<u64>(i).bits.low), seed);
+    return device::hash64(keys.bits(i), seed);
+  }
+  KEYLINK_FN Record load(u64 i) const {
+    return {hash(i), values.bytes != 0 ? values.bits(i) : first + i};
+  }
+};
+
 struct HashedKeys {
   Items keys;    // under a user's hash, its results
   Items values;  // the payloads; if these have no bytes, positions are
@@ -43,8 +69,11 @@ struct HashedKeys {
 
   u32 hash_bits() const { return key_bits != 0 ? key_bits : layout == device::kHashed32 ? 32 : 64; }
 
-  /// Writes the records of `count` keys, from position `first` on.
-  void write(Context& context, u64 first, u64 count, const Records& to) const;
+  /// Calls `visit(window)` for consecutive windows of all the keys.
+  void each_window(Context& context, const std::function<void(const HashedWindow&)>& visit) const;
+
+  /// Writes the records of all the keys.
+  void write(Context& context, const Records& to) const;
 
   /// The first position from `from` on whose key has this hash, or `kNone`.
   u64 find(Context& context, u64 hash, u64 from) const;

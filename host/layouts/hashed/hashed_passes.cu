@@ -9,8 +9,8 @@
 
 #include <cmath>
 
+#include "arrays/counting_sort.hpp"
 #include "layouts/hashed/hashed_lines.hpp"
-#include "runtime/parallel.hpp"
 
 namespace keylink::host {
 
@@ -34,45 +34,36 @@ namespace {
 constexpr u64 kMostInPass = u64{1} << 28;
 
 /// A count of hashed keys is binomial, so eight standard deviations are never exceeded by chance.
-u64 with_margin(u64 expected) { return expected + 8 * u64(std::sqrt(double(expected))) + 64; }
+/// The rounding keeps parked records aligned.
+u64 with_margin(u64 expected) {
+  return round_up(expected + 8 * u64(std::sqrt(double(expected))) + 64, 64);
+}
 
-/// Records in the order of their passes.
-struct Batch {
-  Records records;
-  u64 count;
+/// A window's records, as the source of a counting sort into their passes.
+struct RecordsByPass : HashedWindow {
   u32 pass_shift;
+  Partitions partitions;
+  const u64* shifts;  // by partition: from a place in the window's order to one in the partition
 
-  KEYLINK_FN u32 pass_of(u64 i) const { return records.high[i] >> pass_shift; }
-  KEYLINK_FN u64 begin_of(u64 pass) const {
-    return first_where(0, count, [&](u64 i) { return pass_of(i) >= pass; });
+  KEYLINK_FN u32 part_of(Record record) const { return u32(record.hash >> pass_shift); }
+  KEYLINK_FN void store(Record record, u32 pass, u64 place) const {
+    if (pass < partitions.first || pass >= partitions.end) return;
+    place += shifts[pass - partitions.first];
+    if (place < partitions.room) partitions.of(pass).set(place, record.hash, record.payload);
   }
+  KEYLINK_FN static void note_place(u64 /*i*/, u64 /*place*/) {}
 };
 
-/// Counts a batch's records into their partitions. Record i then goes to place `i + shifts[its
-/// partition]`.
+/// Counts a window's records into their partitions.
 struct ReservePlaces {
-  Batch batch;
+  Stretches stretches;
   u32 first_pass;
   u64* filled;
   u64* shifts;
 
   KEYLINK_FN void operator()(u64 partition) const {
-    shifts[partition] = filled[partition] - batch.begin_of(first_pass + partition);
-    filled[partition] = shifts[partition] + batch.begin_of(first_pass + partition + 1);
-  }
-};
-
-struct ScatterRecord {
-  Batch batch;
-  Partitions partitions;
-  const u64* shifts;
-
-  KEYLINK_FN void operator()(u64 i) const {
-    const u32 pass = batch.pass_of(i);
-    if (pass < partitions.first || pass >= partitions.end) return;
-    const u64 place = i + shifts[pass - partitions.first];
-    if (place >= partitions.room) return;
-    partitions.of(pass).set(place, batch.records.hash(i), batch.records.payload(i));
+    shifts[partition] = filled[partition] - stretches.begin_of(first_pass + partition);
+    filled[partition] = shifts[partition] + stretches.begin_of(first_pass + partition + 1);
   }
 };
 
@@ -86,7 +77,8 @@ HashedPasses::HashedPasses(Context& context, const HashedKeys& input, const devi
       rest_words_(hash_words_ + u32(divide_up(table.payload_bits, 32))),
       bits_(choose_bits()),
       room_(bits_ == 0 ? input.keys.count : with_margin(input.keys.count >> bits_)),
-      buffers_(context, std::max(room_, room_for_lines()), rest_words_) {}
+      buffers_(context, std::max(room_, room_for_lines()), rest_words_),
+      pairs_(buffers_.pairs()) {}
 
 /// A pass has whole lines.
 u32 HashedPasses::choose_bits() const {
@@ -103,31 +95,39 @@ u64 HashedPasses::room_for_lines() const {
   return divide_up(LineWriter::scratch_bytes(first_bucket(1) / 2), 4 * u64{rest_words_});
 }
 
-Records HashedPasses::records_in(const Pairs<u32>& pairs) const {
-  return {pairs.keys, pairs.values, rest_words_, hash_words_,
+Records HashedPasses::records() const {
+  return {pairs_.keys, pairs_.values, rest_words_, hash_words_,
           32 - std::min(input_.hash_bits(), 32U)};
 }
 
-Partitions HashedPasses::partitions_of(u64 first, u64 end) {
+Partitions HashedPasses::partitions_of(u64 first, u64 end) const {
   return {u32(first), u32(end), room_, records(),
           reinterpret_cast<u32*>(table_.bucket_address(table_.buckets))};
 }
 
 u64 HashedPasses::load(u64 pass) {
+  pairs_ = buffers_.pairs();
   if (count() == 1) {
-    input_.write(context_, 0, room_, records());
+    input_.write(context_, records());
     return room_;
   }
-  if (pass == record_counts_.size()) {
-    partition_from(pass);
-  } else {
-    const Records from = partitions_of(pass - 1, record_counts_.size()).of(u32(pass));
-    const u64 bytes = 4 * std::min(record_counts_[pass], room_);
-    const Device device = context_.device();
-    context_.copy(pairs().keys, device, from.high, device, bytes);
-    context_.copy(pairs().values, device, from.rest, device, bytes * rest_words_);
-  }
+  pass == record_counts_.size() ? partition_from(pass) : take_parked(pass);
   return record_counts_[pass];
+}
+
+void HashedPasses::take_parked(u64 pass) {
+  const Records parked = partitions_of(pass - 1, record_counts_.size()).of(u32(pass));
+  // Records that lie beyond this pass's buckets are sorted where they are, which saves a copy.
+  if (reinterpret_cast<u64>(parked.high) >= table_.bucket_address(first_bucket(pass + 1)) &&
+      room_ >= room_for_lines()) {
+    pairs_.keys = parked.high;
+    pairs_.values = parked.rest;
+    return;
+  }
+  const u64 bytes = 4 * std::min(record_counts_[pass], room_);
+  const Device device = context_.device();
+  context_.copy(pairs_.keys, device, parked.high, device, bytes);
+  context_.copy(pairs_.values, device, parked.rest, device, bytes * rest_words_);
 }
 
 void HashedPasses::partition_from(u64 first) {
@@ -136,18 +136,14 @@ void HashedPasses::partition_from(u64 first) {
   const Partitions partitions = partitions_of(first, first + span);
   const auto filled = context_.filled<u64>(span, 0);
   const auto shifts = context_.scratch<u64>(span);
-  const u64 half = room_ / 2;
-  for (u64 position = 0; position < input_.keys.count; position += half) {
-    const u64 length = std::min(half, input_.keys.count - position);
-    const Pairs<u32>& all = pairs();
-    Pairs<u32> spare{all.spare_keys, all.spare_values, all.spare_keys + half,
-                     all.spare_values + half * rest_words_, rest_words_};
-    input_.write(context_, position, length, records_in(spare));
-    sort(context_, spare, length, 32 - bits_);
-    const Batch batch{records_in(spare), length, 32 - bits_};
-    for_each(context_, span, ReservePlaces{batch, partitions.first, filled.get(), shifts.get()});
-    for_each(context_, length, ScatterRecord{batch, partitions, shifts.get()});
-  }
+  input_.each_window(context_, [&](const HashedWindow& window) {
+    counting_sort(context_, RecordsByPass{window, 64 - bits_, partitions, shifts.get()},
+                  window.keys.count, u32(count()), [&](const Stretches& stretches) {
+                    for_each(
+                        context_, span,
+                        ReservePlaces{stretches, partitions.first, filled.get(), shifts.get()});
+                  });
+  });
   const std::vector<u64> counts = context_.read(filled.get(), span);
   record_counts_.insert(record_counts_.end(), counts.begin(), counts.end());
 }

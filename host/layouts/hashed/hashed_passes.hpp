@@ -26,16 +26,16 @@ class HashedPasses {
   /// how many it has, which may be more than `room()`. Passes are loaded in order.
   u64 load(u64 pass);
 
-  Pairs<u32>& pairs() { return buffers_.pairs(); }
-  Records records() { return records_in(pairs()); }
+  Pairs<u32>& pairs() { return pairs_; }
+  Records records() const;
 
  private:
   u32 choose_bits() const;
   u64 room_for_lines() const;
-  Records records_in(const Pairs<u32>& pairs) const;
-  Partitions partitions_of(u64 first, u64 end);
+  Partitions partitions_of(u64 first, u64 end) const;
   /// Sweeps the keys once, for pass `first` and as many later ones as there is room to park.
   void partition_from(u64 first);
+  void take_parked(u64 pass);
 
   Context& context_;
   const HashedKeys input_;
@@ -44,7 +44,8 @@ class HashedPasses {
   const u32 rest_words_;
   const u32 bits_;
   const u64 room_;
-  PairBuffers<u32> buffers_;
+  const PairBuffers<u32> buffers_;
+  Pairs<u32> pairs_;                // of the pass that is loaded
   std::vector<u64> record_counts_;  // the records of each pass so far
 };
 
