@@ -24,6 +24,11 @@ std::string fetch(const Library& library, nvrtcProgram program, const std::strin
 
 }  // namespace
 
+Nvrtc::Nvrtc(const std::string& path) : library_("nvrtc", path) {
+  // NVRTC opens this by its bare name, and the copy from PyPI is not on the loader's path.
+  library_.load_neighbour("libnvrtc-builtins.so." + version().text());
+}
+
 Version Nvrtc::version() const {
   int major = 0;
   int minor = 0;
@@ -32,8 +37,6 @@ Version Nvrtc::version() const {
 }
 
 Output Nvrtc::compile(const Source& source, Form form, int arch) const {
-  // NVRTC opens this by its bare name, and the copy from PyPI is not on the loader's path.
-  library_.load_neighbour("libnvrtc-builtins.so." + version().text());
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const auto& [name, text] : source.headers) {

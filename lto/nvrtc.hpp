@@ -18,7 +18,7 @@ struct Source {
 
 class Nvrtc {
  public:
-  explicit Nvrtc(const std::string& path) : library_("nvrtc", path) {}
+  explicit Nvrtc(const std::string& path);
 
   Version version() const;
   const std::string& path() const { return library_.path(); }

@@ -23,7 +23,7 @@ keylink_status keylink_multimap_builder_create(keylink_dtype key_type, keylink_d
                                                keylink_table** builder) {
   return create(builder, [&] {
     Context context(read_options(options), keylink::Device::cpu());
-    return create_pair_list(context, pair_list_header(key_type, value_type, capacity));
+    return filled_table(context, pair_list_header(key_type, value_type, capacity), 0);
   });
 }
 

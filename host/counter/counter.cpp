@@ -72,12 +72,10 @@ Header counter_header(keylink_dtype key_type, i64 precision, bool masked) {
 
 keylink_table create_counter(Context& context, keylink_dtype key_type, i64 precision) {
   const Header header = counter_header(key_type, precision, context.options().row_mask != nullptr);
-  keylink_table table = allocate_table(context, header);
-  context.fill(table.block, 0, header.bytes);
+  keylink_table table = filled_table(context, header, 0);
   if (const device::Common common = header.common(); common.keys != 0) {
     write_row_mask(context, common.key_bytes, reinterpret_cast<u32*>(table.block + common.keys));
   }
-  context.copy(table.block, table.device, &header, Device::cpu(), sizeof header);
   return table;
 }
 

@@ -36,13 +36,6 @@ Header pair_list_header(keylink_dtype key_type, keylink_dtype value_type, i64 ca
   return header;
 }
 
-keylink_table create_pair_list(Context& context, const Header& header) {
-  keylink_table table = allocate_table(context, header);
-  context.fill(table.block, 0, header.bytes);
-  context.copy(table.block, table.device, &header, Device::cpu(), sizeof header);
-  return table;
-}
-
 void clear_pair_list(const Context& context, const keylink_table& table) {
   context.fill(reinterpret_cast<void*>(list_of(table).counts_address()), 0,
                sizeof(PairList::Counts));

@@ -10,8 +10,6 @@ namespace keylink::host {
 /// Checks its arguments.
 Header pair_list_header(keylink_dtype key_type, keylink_dtype value_type, i64 capacity);
 
-keylink_table create_pair_list(Context& context, const Header& header);
-
 /// These throw unless the table is a builder.
 void clear_pair_list(const Context& context, const keylink_table& table);
 device::PairList::Counts count_inserts(Context& context, const keylink_table& table);

@@ -106,9 +106,8 @@ void clear_slots(const Context& context, keylink_table& table) {
 }
 
 keylink_table create_slots(Context& context, const Header& header) {
-  keylink_table table = allocate_table(context, header);
-  clear_slots(context, table);
-  context.copy(table.block, table.device, &header, Device::cpu(), sizeof header);
+  keylink_table table = filled_table(context, header, 0xff);
+  table.occupancy = {0, 0, 0};
   return table;
 }
 

@@ -65,7 +65,7 @@ class Code(abc.ABC):
         """Fails unless the table passes a test of scalar_lookups.cpp. A GPU's exports trap."""
 
     @abc.abstractmethod
-    def link(self, module: str) -> None:
+    def link(self, module: str, /) -> None:
         """Makes a module's functions available."""
 
     @abc.abstractmethod

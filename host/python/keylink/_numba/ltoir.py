@@ -9,7 +9,7 @@ from cuda.core import Program, ProgramOptions
 from cuda.pathfinder import load_nvidia_dynamic_lib
 
 from .._emit import emit
-from .._exports import integer_export
+from .._exports import Export, integer_export
 from .typed_exports import TypedModule, typed_module
 from .typed_table import TypedTable
 
@@ -65,6 +65,27 @@ def started(typed: TypedModule, arch: int) -> Future[Compiled]:
     future = worker.submit(_compile, typed, arch)
     worker.shutdown(wait=False)
     return future
+
+
+class Linking:
+    """The linking methods of a `Code` whose compiler takes LTO-IR."""
+
+    table: TypedTable
+
+    def link(self, name: str, /) -> None:
+        self.add_module(module(name, self.arch()))
+
+    def link_typed(self, export: Export) -> TypedModule | None:
+        typed = typed_module(self.table, export)
+        if typed is not None:
+            self.add_module(started(typed, self.arch()).result())
+        return typed
+
+    def arch(self) -> int:
+        return SHARED_ARCH
+
+    def add_module(self, compiled: Compiled) -> None:
+        raise NotImplementedError
 
 
 def prepare(table: TypedTable) -> None:

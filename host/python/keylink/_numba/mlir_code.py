@@ -16,11 +16,10 @@ from numba_cuda_mlir.numba_cuda.core.errors import TypingError
 from numba_cuda_mlir.numba_cuda.np.numpy_support import from_dtype
 from numba_cuda_mlir.numba_cuda.typing import templates
 
-from .._exports import Export, TableSignature
+from .._exports import TableSignature
 from .._structs import VIEW_WORDS
 from . import ltoir, methods
 from .code import WORD, Code
-from .typed_exports import TypedModule, typed_module
 from .typed_table import TypedTable
 
 
@@ -45,22 +44,13 @@ class _Model(PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, table, _view_type())
 
 
-class _MlirCode(Code):
+class _MlirCode(ltoir.Linking, Code):
     def __init__(self, builder: Any, table: TableType, view: Any) -> None:
         if not isinstance(view, ir.Value):  # the builder keeps a global as the Python object
             raise TypingError(methods.NOT_AN_ARGUMENT)
         self._builder, self.table, self._view = builder, table, view
 
-    def link(self, module: str) -> None:
-        self._link(ltoir.module(module, ltoir.SHARED_ARCH))
-
-    def link_typed(self, export: Export) -> TypedModule | None:
-        module = typed_module(self.table, export)
-        if module is not None:
-            self._link(ltoir.started(module, ltoir.SHARED_ARCH).result())
-        return module
-
-    def _link(self, compiled: ltoir.Compiled) -> None:
+    def add_module(self, compiled: ltoir.Compiled) -> None:
         self._builder.link_external_item(compiled.as_a(LTOIR))
 
     def fail(self, error: type[Exception], message: str) -> None:
