@@ -5,9 +5,7 @@ add_test(NAME archive COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/archive.sh
 set_tests_properties(archive PROPERTIES FIXTURES_SETUP installed)
 
 cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH nvcc_folder)
-add_test(NAME readme COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/readme.sh
-  ${PROJECT_SOURCE_DIR}/README.md ${prefix} ${nvcc_folder})
-set_tests_properties(readme PROPERTIES FIXTURES_REQUIRED installed)
+add_test(NAME readme COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/readme.sh ${nvcc_folder})
 
 function(keylink_add_consumer name)
   add_test(NAME ${name} COMMAND ${CMAKE_CTEST_COMMAND}

@@ -20,6 +20,17 @@ bare "$cxx" ./*.o -L "$prefix/lib" -Wl,-rpath,"$prefix/lib" -lkeylink -o consume
 bare ./consumer
 bare "$prefix/bin/keylink" emit --key-bits 64 --format bitcode -o lookup.bc
 
+# The manual's two ways to use the archive.
+snippet=$here/../manual/snippet
+printf '#include "%s"\n' "$here/consumer/main.cpp" "$here/consumer/other.cpp" >app.cpp
+printf '%s\n' 'cmake_minimum_required(VERSION 3.24)' 'project(app CXX)' \
+  'add_executable(app app.cpp)' >CMakeLists.txt
+"$snippet" docs/installing.md find_package >>CMakeLists.txt
+"$snippet" docs/installing.md app.cpp | KEYLINK=$prefix bash -e
+./a.out
+cmake --build build
+build/app
+
 # A toolkit may be where the compiler and the loader always look, so see what they took.
 bare ldd "$prefix/bin/keylink" >libraries
 grep "libkeylink.* => $prefix/" libraries

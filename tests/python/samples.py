@@ -25,29 +25,34 @@ def wide(numbers, dtype=keylink.uint128):
     return np.array([(number % 2**64, number >> 64) for number in numbers], dtype)
 
 
-def run_python(*arguments, launcher=(), **variables):
+def run_command(command, **variables):
     tests = [ROOT / "tests/python", ROOT / "tests/python/concurrency"]
     paths = [Path(keylink.__file__).parents[1], ROOT / "examples/python", *tests]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, paths)), **variables}
-    command = [*launcher, sys.executable, *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 
+def run_python(*arguments, **variables):
+    return run_command([sys.executable, *arguments], **variables)
+
+
+# Open MPI needs leave to run as root, and to start more ranks than there are cores.
+RANK_VARIABLES = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "GLOO_SOCKET_IFNAME": "lo",
+}
+
+
 def run_ranks(transport, size, *arguments):
-    if transport != "mpi":
-        torchrun = "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"
-        return run_python(
-            *torchrun, f"--nproc-per-node={size}", *arguments, GLOO_SOCKET_IFNAME="lo"
-        )
-    # Open MPI needs leave to run as root, and to start more ranks than there are cores.
-    leave = (
-        "OMPI_ALLOW_RUN_AS_ROOT",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM",
-        "OMPI_MCA_rmaps_base_oversubscribe",
-    )
-    # With `-m mpi4py`, one rank's exception ends the others.
-    launcher = "mpiexec", "-n", str(size)
-    return run_python("-m", "mpi4py", *arguments, launcher=launcher, **dict.fromkeys(leave, "1"))
+    if transport == "mpi":
+        # With `-m mpi4py`, one rank's exception ends the others.
+        launcher = ["mpiexec", "-n", str(size), sys.executable, "-m", "mpi4py"]
+    else:
+        launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone"]
+        launcher += ["--local-addr", "127.0.0.1", f"--nproc-per-node={size}"]
+    return run_command([*launcher, *arguments], **RANK_VARIABLES)
 
 
 def run_function(function, *arguments, **variables):

@@ -1,9 +1,12 @@
 """Starts the ranks of ranks.py. A rank that hangs ends the test at its time limit."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from keylink.distributed import ShardedIndex
-from samples import ROOT, run_ranks
+from samples import RANK_VARIABLES, ROOT, run_command, run_ranks
 
 CHECKS = [
     "index_agrees_with_one_table",
@@ -44,9 +47,11 @@ def test_an_exchange_of_over_two_gigabytes(transport, tmp_path):
     run_checks(transport, 2, "cuda:0", "numpy", tmp_path, ["over_two_gigabytes_go_to_one_rank"])
 
 
-@pytest.mark.parametrize("transport", ["mpi", "gloo"])
-def test_the_example_counts_kmers(transport):
-    ended = run_ranks(transport, 3, ROOT / "examples/python/kmers.py", "--device", "cpu")
+@pytest.mark.parametrize("launcher", ["mpiexec", "torchrun"])
+def test_the_example_counts_kmers_as_the_manual_starts_it(launcher, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    [line] = re.findall(f"^{launcher} .*", Path("docs/distributed.md").read_text(), re.MULTILINE)
+    ended = run_command([*line.split(), "--device", "cpu"], **RANK_VARIABLES)
     assert ended.returncode == 0, ended.stderr
     assert "agree with NumPy" in ended.stdout
 

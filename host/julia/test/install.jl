@@ -94,6 +94,15 @@ end
             @test fails_with("needs cmake on the PATH", depot, BUILD, "PATH" => "")
         end
 
+        @testset "in a clone, as the README and the first steps say" begin
+            lines = (match(r"julia -e '(.*url=pwd.*)'", read(page, String)) for page in pages())
+            line = only(unique(found[1] for found in lines if found !== nothing))
+            # CUDA.jl would need a registry.
+            code = "cd($(repr(repository))); " * chopsuffix(line, "; Pkg.add(\"CUDA\")")
+            @test succeeds(new_depot(joinpath(work, "clone's")), "$code\n$USE",
+                           "KEYLINK_LIBRARY" => abspath(first(ARGS)))
+        end
+
         @testset "by a relative path, which cannot be followed" begin
             relative = instructions("<the URL of this repository>", "../repository")
             @test fails_with("by an absolute path", new_depot(joinpath(work, "other")), relative)

@@ -5,17 +5,18 @@ module StandIns
 using KeyLink, Test
 using ..Main: Compiler, Kernels, run_kernel
 
-export CUDA, MPI, CuArray, CuVector, CuDynamicSharedArray, @cuda
-export cu, devices, device!, threadIdx, blockIdx, blockDim, sync_threads
+export CUDA, MPI, CuArray, CuPtr, CuVector, CuDynamicSharedArray, @cuda
+export cu, devices, device!, stream, threadIdx, blockIdx, blockDim, sync_threads
 
 const CUDA = (; zeros)
 const MPI = (Init=Returns(nothing), COMM_WORLD=nothing, Comm_rank=Returns(0), bcast=(x, _) -> x,
              Bcast! = (x, _) -> x)
-const CuArray, CuVector = Array, Vector
+const CuArray, CuPtr, CuVector = Array, Ptr, Vector
 
 cu(table) = table
 devices() = (0,)
 device!(f, _) = f()
+stream() = (handle=C_NULL,)
 
 struct DeviceVector{T} <: AbstractVector{T}
     at::Ptr{T}
