@@ -96,6 +96,7 @@ def test_builds_while_the_pool_holds_the_card_idle(library):
         small.reserve(count)
         assert small.nbytes > size
     finally:
+        del small  # it may lie in the pool's large block, which could then not be freed
         library.empty_pool()
 
 
