@@ -90,6 +90,18 @@ Buffer<u64> builtin_labels(Context& context, const Items& keys, u64 mask) {
   return buffer;
 }
 
+/// A span that holds all the keys. A radix sort takes a pass for every 8 bits, so it pays to know
+/// how many of them differ, unless the passes are shorter than the wait.
+KeySpan span_to_sort(Context& context, const Items& keys) {
+  if (!context.on_gpu() || keys.count > kMostSmallKeys) {
+    Survey survey(context, keys);
+    if (survey.span().bits() <= 8 * keys.bytes - 8) survey.complete();
+    if (survey.is_complete()) return survey.span();
+  }
+  const u64 least = keys.type.kind == KEYLINK_INT ? ~u64{0} << (8 * keys.bytes - 1) : 0;
+  return {{least, 0}, device::ones(8 * keys.bytes)};
+}
+
 }  // namespace
 
 Buffer<u64> user_hashes(Context& context, const Items& keys) {
@@ -106,14 +118,7 @@ Grouping::Grouping(Context& context, const Items& keys, const Items& carried) {
     group_rows(context, keys);
     return;
   }
-  // A radix sort takes a pass for every 8 bits, so it pays to know how many of them differ.
-  Survey survey(context, keys);
-  if (survey.span().bits() <= 8 * keys.bytes - 8) survey.complete();
-  const KeySpan span =
-      survey.is_complete()
-          ? survey.span()
-          : KeySpan{{keys.type.kind == KEYLINK_INT ? ~u64{0} << (8 * keys.bytes - 1) : 0, 0},
-                    device::ones(8 * keys.bytes)};
+  const KeySpan span = span_to_sort(context, keys);
   has_keys_ = true;
   has_carried_ = carried.bytes != 0 && carried.bytes <= 8;
   groups_.least = span.least.low;

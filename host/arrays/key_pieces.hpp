@@ -28,8 +28,7 @@ class KeyPieces {
         keys_(keys),
         halo_(halo),
         length_(std::min({context.scratch_limit() / 4 / (sizeof(Word) + extra_bytes), u64{1} << 26,
-                          keys.count()})),
-        window_(context.scratch<Word>(length_ + 2 * halo)) {}
+                          keys.count()})) {}
 
   /// The most keys in a piece.
   u64 length() const { return length_; }
@@ -41,9 +40,9 @@ class KeyPieces {
     for (u64 first = 0; first < count; first += length_) {
       const u64 end = std::min(first + length_, count);
       const u64 window_first = first - std::min(first, halo_);
-      keys_.read(context_, window_first, std::min(end + halo_, count) - window_first,
-                 window_.get());
-      visit(KeyPiece<Word>{window_.get(), window_first, first, end});
+      const Word* window = keys_.words(context_, window_first,
+                                       std::min(end + halo_, count) - window_first, scratch_);
+      visit(KeyPiece<Word>{window, window_first, first, end});
     }
   }
 
@@ -52,7 +51,7 @@ class KeyPieces {
   const OrderedKeys<Word>& keys_;
   const u64 halo_;
   const u64 length_;
-  Buffer<Word> window_;
+  Buffer<Word> scratch_;
 };
 
 }  // namespace keylink::host

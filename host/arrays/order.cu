@@ -100,6 +100,23 @@ void ArrayKeys<Word>::read(Context& context, u64 first, u64 length, Word* to) co
   });
 }
 
+template <class Word>
+const Word* ArrayKeys<Word>::words(Context& context, u64 first, u64 length,
+                                   Buffer<Word>& scratch) const {
+  const bool are_words = flip_ == u128{} && keys_.bytes == sizeof(Word) && keys_.packed() &&
+                         keys_.alignment >= alignof(Word) &&
+                         !LocalItems::needs_copy(context, keys_);
+  return are_words ? reinterpret_cast<const Word*>(keys_.at(first))
+                   : OrderedKeys<Word>::words(context, first, length, scratch);
+}
+
+template <class Word>
+void ArrayKeys<Word>::keep_words(Context& context) {
+  keys_ = Items(words(context, 0, count(), kept_), count(), {KEYLINK_UINT, 0, 0, sizeof(Word)},
+                context.device());
+  flip_ = {};
+}
+
 template class ArrayKeys<u64>;
 template class ArrayKeys<u128>;
 

@@ -41,6 +41,17 @@ class OrderedKeys {
   virtual u64 count() const = 0;
   /// Queues the writing of `length` keys, from position `first` on, on the context's device.
   virtual void read(Context& context, u64 first, u64 length, Word* to) const = 0;
+
+  /// As `read`, into `scratch`, which grows as needed. Keys that are such words already are not
+  /// copied. Returns where they are.
+  virtual const Word* words(Context& context, u64 first, u64 length, Buffer<Word>& scratch) const {
+    if (scratch.size() < length) {
+      scratch = {};
+      scratch = context.scratch<Word>(length);
+    }
+    read(context, first, length, scratch.get());
+    return scratch.get();
+  }
 };
 
 template <class Word>
@@ -49,10 +60,15 @@ class ArrayKeys final : public OrderedKeys<Word> {
   ArrayKeys(const Items& keys, u128 flip) : keys_(keys), flip_(flip) {}
   u64 count() const override { return keys_.count; }
   void read(Context& context, u64 first, u64 length, Word* to) const override;
+  const Word* words(Context& context, u64 first, u64 length, Buffer<Word>& scratch) const override;
+
+  /// Flips all the keys now, so that no later sweep on the context's device has to.
+  void keep_words(Context& context);
 
  private:
   Items keys_;
   u128 flip_;
+  Buffer<Word> kept_;
 };
 
 }  // namespace keylink::host

@@ -9,6 +9,7 @@ namespace keylink::host {
 namespace {
 
 constexpr u64 kFirstKeys = u64{1} << 22;
+constexpr u64 kFirstKeysOnCpu = 256;
 constexpr u64 kTopBit = u64{1} << 63;
 
 /// Starts as all ones.
@@ -20,7 +21,15 @@ struct Findings {
   } columns[device::kMostPackedRowBytes];
 };
 
+/// The positions that one thread reads.
+struct Share {
+  u64 first, end, step;
+};
+
 /// A warp takes one column of a share of the keys. Those of column 0 also compare neighbours.
+/// `Bytes` is a column's width where it is aligned to that, which frees the loops of branches, or
+/// 0.
+template <class Word, u32 Bytes>
 struct SurveyShare {
   Items first_column;
   Items first_key;  // for 128-bit keys
@@ -32,52 +41,73 @@ struct SurveyShare {
   KEYLINK_FN void operator()(u64 index) const {
     const u32 column = u32(index / kWarp) % columns;
     const u64 thread = u64{u32(index / kWarp) / columns} * kWarp + index % kWarp;
+    // A GPU's threads take turns, and a CPU's take a stretch each.
     const u64 count = first_column.count;
-    const u64 turns = divide_up(count, threads);
-    const bool wide = first_column.bytes == 16;
-    const u128 origin = wide ? first_key.integer(0).bits : u128{};
+    const u64 each = divide_up(count, threads);
+    const Share share = KEYLINK_ON_GPU
+                            ? Share{thread, count, threads}
+                            : Share{thread * each, std::min((thread + 1) * each, count), 1};
+    note_range(share, column);
+    if (column == 0) note_order(share);
+  }
+
+  KEYLINK_FN void note_range(const Share& share, u32 column) const {
+    const u128 origin = sizeof(Word) == 16 ? first_key.integer(0).bits : u128{};
     u64 least = kNone, greatest = 0;
-    bool rises = false, falls = false, repeats = false;
-    for (u64 turn = 0; turn < turns; ++turn) {
-      // A GPU's threads take turns, and a CPU's take a stretch each.
-      const u64 i = KEYLINK_ON_GPU ? turn * threads + thread : thread * turns + turn;
-      if (i >= count) break;
-      const u128 key = flipped(i, column);
-      const u128 offset = wide ? (key ^ flip) - origin + u128{kTopBit, 0} : key;
+    for (u64 i = share.first; i < share.end; i += share.step) {
+      u128 offset = device::to_word<u128>(flipped(i, column));
+      if (sizeof(Word) == 16) offset = (offset ^ flip) - origin + u128{kTopBit, 0};
       least = offset.high != 0 ? 0 : std::min(least, offset.low);
       greatest = offset.high != 0 ? kNone : std::max(greatest, offset.low);
-      if (column != 0 || i + 1 == count || (rises && falls)) continue;
-      u128 left = key, right = flipped(i + 1, 0);
+    }
+    atomic_min_of_warp(&findings->columns[column].least, least);
+    atomic_min_of_warp(&findings->columns[column].inverted_greatest, ~greatest);
+    if (share.first == 0 && column == 0) findings->first_key = origin;
+  }
+
+  KEYLINK_FN void note_order(const Share& share) const {
+    const u64 end = std::min(share.end, first_column.count - 1);
+    constexpr u32 kRises = 1, kFalls = 2, kRepeats = 4;
+    u32 seen = 0;
+    for (u64 i = share.first; i < end && (~seen & (kRises | kFalls)) != 0; i += share.step) {
+      Word left = flipped(i, 0), right = flipped(i + 1, 0);
       for (u32 next = 1; next < columns && left == right; ++next) {
         left = flipped(i, next);
         right = flipped(i + 1, next);
       }
-      rises |= left < right;
-      falls |= right < left;
-      repeats |= left == right;
+      seen |= kRises * (left < right) | kFalls * (right < left) | kRepeats * (left == right);
     }
-    atomic_min_of_warp(&findings->columns[column].least, least);
-    atomic_min_of_warp(&findings->columns[column].inverted_greatest, ~greatest);
-    atomic_min_of_warp(&findings->none_rises, rises ? 0 : kNone);
-    atomic_min_of_warp(&findings->none_falls, falls ? 0 : kNone);
-    atomic_min_of_warp(&findings->none_repeats, repeats ? 0 : kNone);
-    if (index == 0) findings->first_key = origin;
+    atomic_min_of_warp(&findings->none_rises, (seen & kRises) != 0 ? 0 : kNone);
+    atomic_min_of_warp(&findings->none_falls, (seen & kFalls) != 0 ? 0 : kNone);
+    atomic_min_of_warp(&findings->none_repeats, (seen & kRepeats) != 0 ? 0 : kNone);
   }
 
-  KEYLINK_FN u128 flipped(u64 i, u32 column) const {
-    if (first_column.bytes == 16) return first_column.integer(i).bits ^ flip;
+  KEYLINK_FN Word flipped(u64 i, u32 column) const {
     Items items = first_column;
+    if (Bytes != 0) items.bytes = items.alignment = Bytes;
     items.data += u64{column} * items.bytes;
-    return {items.integer<u64>(i).bits.low ^ flip.low, 0};
+    return device::to_word<Word>(items.integer<Word>(i).bits ^ flip);
   }
 };
 
-/// Enough threads to keep a GPU's memory busy, and few enough that their atomics cost little.
-u64 threads_for(const Context& context, u64 count) {
-  const u64 threads = context.on_gpu()
-                          ? std::min(count / 2, std::clamp<u64>(count / 8, 1 << 15, 1 << 18))
-                          : std::min(count / 8, kLeastParallel);
-  return round_up(std::max<u64>(threads, 1), kWarp);
+void queue_survey(const Context& context, const Items& keys, const Items& first_key,
+                  Findings* findings) {
+  const keylink_dtype column = column_type(keys.type);
+  const u32 columns = keys.bytes / column.bytes;
+  // Enough threads to keep a GPU's memory busy, and few enough that their atomics cost little.
+  const u64 threads = threads_for_shares(
+      context, keys.count,
+      std::min(keys.count / 2, std::clamp<u64>(keys.count / 8, 1 << 15, 1 << 18)));
+  const Items first_column(keys.data, keys.count, keys.stride, column, keys.device);
+  const auto queue = [&](auto share) {
+    share = {first_column, first_key, columns, flip_for(column, false), threads, findings};
+    for_each(context, threads * columns, share);
+  };
+  const u32 aligned_bytes = first_column.alignment == column.bytes ? column.bytes : 0;
+  if (column.bytes == 16) return queue(SurveyShare<u128, 0>{});
+  if (aligned_bytes == 8) return queue(SurveyShare<u64, 8>{});
+  if (aligned_bytes == 4) return queue(SurveyShare<u64, 4>{});
+  queue(SurveyShare<u64, 0>{});
 }
 
 }  // namespace
@@ -100,7 +130,9 @@ keylink_dtype column_type(keylink_dtype key_type) {
 
 Survey::Survey(Context& context, const Items& keys)
     : context_(context), keys_(keys), ranges_(keys.bytes / column_type(keys.type).bytes) {
-  read_up_to(std::min(keys.count, kFirstKeys));
+  // The CPU has no wait to pay for, and a few keys often show that they are shuffled and wide.
+  if (!keys.device.is_cuda()) read_up_to(std::min(keys.count, kFirstKeysOnCpu));
+  if (!is_shuffled()) read_up_to(std::min(keys.count, kFirstKeys));
 }
 
 void Survey::complete() { read_up_to(keys_.count); }
@@ -117,8 +149,8 @@ KeySpan Survey::span() const {
 void Survey::read_up_to(u64 end) {
   if (end == seen_) return;
   Context& worker = context_.on(keys_.device);
-  const keylink_dtype column = column_type(keys_.type);
-  const LocalItems first_key(worker, column.bytes == 16 ? keys_.slice(0, 1) : Items{});
+  const bool wide = column_type(keys_.type).bytes == 16;
+  const LocalItems first_key(worker, wide ? keys_.slice(0, 1) : Items{});
   const auto buffer = worker.filled<Findings>(1, 0xff);
   const u64 window = window_for(context_, keys_.bytes);
   // Each window begins with the last key of the one before, to compare the two.
@@ -126,15 +158,7 @@ void Survey::read_up_to(u64 end) {
     context_.check_interrupt();
     const u64 from = first == 0 ? 0 : first - 1;
     const LocalItems local(worker, keys_.slice(from, std::min(first + window, end) - from));
-    const Items& part = local.items();
-    const u64 threads = threads_for(worker, part.count);
-    for_each(worker, threads * ranges_.size(),
-             SurveyShare{{part.data, part.count, part.stride, column, part.device},
-                         first_key.items(),
-                         u32(ranges_.size()),
-                         flip_for(column, false),
-                         threads,
-                         buffer.get()});
+    queue_survey(worker, local.items(), first_key.items(), buffer.get());
   }
   const Findings found = worker.read(buffer.get());
   rises_ |= found.none_rises == 0;

@@ -1,6 +1,7 @@
 // What the choice of a layout needs to know of the keys: their order, and their columns' ranges.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "arrays/items.hpp"
@@ -42,8 +43,8 @@ struct KeySpan {
 /// Rows are ordered by their first column, then by their second, and so on.
 class Survey {
  public:
-  /// Waits for the facts of the first few million keys, which often settle the choice. The keys
-  /// have a `column_type`.
+  /// Waits for the facts of the first keys, a few million at most, which often settle the choice.
+  /// The keys have a `column_type`.
   Survey(Context& context, const Items& keys);
 
   /// Waits for the facts of the other keys.
@@ -58,6 +59,12 @@ class Survey {
   const std::vector<Range>& ranges() const { return ranges_; }
   /// For integer keys.
   KeySpan span() const;
+  /// The span, if its ends are those of the keys. Rows have none, and 128-bit keys may lie too far
+  /// apart for one.
+  std::optional<KeySpan> exact_span() const {
+    if (!is_complete() || !is_integer(keys_.type) || keys_.bytes > 8) return std::nullopt;
+    return span();
+  }
 
  private:
   void read_up_to(u64 end);

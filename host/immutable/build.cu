@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "arrays/group.hpp"
+#include "immutable/inputs.hpp"
 #include "immutable/ordered.hpp"
 #include "immutable/packed_rows.hpp"
 #include "layouts/hashed/hashed.hpp"
@@ -36,20 +37,17 @@ keylink_table build_by_user(Context& context, const Items& keys, const Attachmen
 
 /// Builds integers if they are in order and the options allow it. `survey` is of them, or of the
 /// rows that they stand for.
-std::optional<keylink_table> build_if_ordered(Context& context, const Items& keys,
+std::optional<keylink_table> build_if_ordered(const PlacedKeys& keys, const PlacedKeys& planned,
                                               const Survey& survey, const Attachments& attached) {
-  const bool forced = must_be_ordered(context.options());
-  if (context.options().layout == KEYLINK_LAYOUT_HASHED || (survey.is_shuffled() && !forced))
+  const keylink_options& options = keys.context.options();
+  const bool forced = must_be_ordered(options);
+  if (options.layout == KEYLINK_LAYOUT_HASHED || (survey.is_shuffled() && !forced))
     return std::nullopt;
-  if (survey.is_ordered()) {
-    // The survey of rows is not of their integers, and the span of 128-bit keys may wrap around.
-    const bool knows_ends = keys.source == nullptr && keys.bytes <= 8;
-    return build_ordered(context, keys, survey.falls(), attached,
-                         knows_ends ? std::optional(survey.span()) : std::nullopt);
-  }
+  if (survey.is_ordered())
+    return build_ordered(keys, planned, survey.falls(), attached, survey.exact_span());
   Order order;
-  if (order.extend(context, keys))
-    return build_ordered(context, keys, order.descending(), attached);
+  if (order.extend(planned.context, planned.items))
+    return build_ordered(keys, planned, order.descending(), attached);
   if (!forced) return std::nullopt;
   order.fail_out_of_order(KEYLINK_UNSUITABLE_LAYOUT,
                           "the trie and the sorted layout need keys in order, but ");
@@ -64,12 +62,22 @@ bool keeps_wide_keys(const keylink_options& options) {
   return options.assume_present == 0 || options.keep_keys != 0;
 }
 
-std::optional<keylink_table> build_integers(Context& context, const Items& keys,
-                                            const Attachments& attached) {
+/// Whether the layout depends on the keys' order or range. If not, it is the plain hashed one.
+bool needs_survey(const Context& context, const Items& keys) {
   const keylink_options& options = context.options();
-  if (options.layout == KEYLINK_LAYOUT_HASHED && !may_pack(context, keys)) return std::nullopt;
-  Survey survey(context, keys);
-  if (auto table = build_if_ordered(context, keys, survey, attached)) return table;
+  if (is_integer(keys.type))
+    return options.layout != KEYLINK_LAYOUT_HASHED || may_pack(context, keys);
+  return column_type(keys.type).bytes != 0 && options.row_mask == nullptr &&
+         (must_be_ordered(options) || may_pack(context, keys));
+}
+
+std::optional<keylink_table> build_integers(const PlacedKeys& placed, const PlacedKeys& planned,
+                                            const Attachments& attached) {
+  Context& context = placed.context;
+  const Items& keys = placed.items;
+  const keylink_options& options = context.options();
+  Survey survey(planned.context, planned.items);
+  if (auto table = build_if_ordered(placed, planned, survey, attached)) return table;
 
   const bool kept = keys.bytes == 16 ? keeps_wide_keys(options) : options.keep_keys != 0;
   const auto saves_memory = [&] {
@@ -83,23 +91,25 @@ std::optional<keylink_table> build_integers(Context& context, const Items& keys,
   return build_packed(context, {keys, survey.span(), kept}, attached);
 }
 
-std::optional<keylink_table> build_packed_rows(Context& context, const Items& rows,
+std::optional<keylink_table> build_packed_rows(const PlacedKeys& placed, const PlacedKeys& planned,
                                                const Items& values) {
+  Context& context = placed.context;
+  const Items& rows = placed.items;
   const keylink_options& options = context.options();
-  const bool forced = must_be_ordered(options);
-  if (column_type(rows.type).bytes == 0 || options.row_mask != nullptr ||
-      !(forced || may_pack(context, rows)))
-    return std::nullopt;
-  Survey survey(context, rows);
+  Survey survey(planned.context, planned.items);
   if (total_bits(survey.ranges()) <= 64) survey.complete();
   if (total_bits(survey.ranges()) > 64) {
-    if (forced) fail_on_wide_ranges(survey.ranges());
+    if (must_be_ordered(options)) fail_on_wide_ranges(survey.ranges());
     return std::nullopt;
   }
   const RowPacking packing(rows.type, survey.ranges());
   const PackedRows<u64> packed(rows, packing);
+  const PackedRows<u64> planned_packed(planned.items, packing);
   const Items keys = packed.on(context);
-  if (auto table = build_if_ordered(context, keys, survey, {values, &packing})) return table;
+  if (auto table =
+          build_if_ordered({context, keys}, {planned.context, planned_packed.on(planned.context)},
+                           survey, {values, &packing}))
+    return table;
 
   // One read in place of two is worth a quarter more memory.
   const Distances distances(keys, {{}, device::ones(std::max(packing.bits(), 1U))}, true);
@@ -113,10 +123,16 @@ keylink_table choose_and_build(Context& context, const Items& keys, const Attach
   if (context.options().row_functions.hash != nullptr)
     return build_by_user(context, keys, attached);
   // A multimap's runs take the words of the view that packed keys would need.
-  if (attached.appendix != nullptr) return build_hashed(context, keys, attached);
-  auto table = is_integer(keys.type) ? build_integers(context, keys, attached)
-                                     : build_packed_rows(context, keys, attached.values);
-  return table ? std::move(*table) : build_hashed(context, keys, attached);
+  const bool plans = attached.appendix == nullptr && needs_survey(context, keys);
+  BuildInputs inputs(context, keys, attached.values, plans);
+  const Attachments placed{inputs.values(), attached.appendix};
+  if (plans) {
+    auto table = is_integer(keys.type)
+                     ? build_integers(inputs.keys(), inputs.planned(), placed)
+                     : build_packed_rows(inputs.keys(), inputs.planned(), placed.values);
+    if (table) return std::move(*table);
+  }
+  return build_hashed(context, inputs.keys().items, placed);
 }
 
 }  // namespace

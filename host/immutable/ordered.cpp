@@ -6,6 +6,7 @@
 #include "layouts/radix/radix_tree.hpp"
 #include "layouts/radix/sparse_trie.hpp"
 #include "layouts/sorted/sorted.hpp"
+#include "layouts/trie/node_bound.hpp"
 #include "layouts/trie/reducer.hpp"
 #include "layouts/trie/trie.hpp"
 #include "runtime/status.hpp"
@@ -22,20 +23,19 @@ u64 room_for_trie(const Context& context, const OrderedInput<Word>& input) {
 template <class Word>
 std::optional<Diagram<Word>> reduce(Context& context, const OrderedKeys<Word>& keys, u64 room) {
   if (context.options().layout == KEYLINK_LAYOUT_SORTED) return std::nullopt;
+  Buffer<Word> scratch;
+  if (!context.on_gpu() && keys.count() <= kMostSmallKeys && room != kNone &&
+      surely_outgrow(keys.words(context, 0, keys.count(), scratch), keys.count(), room))
+    return std::nullopt;
   Reducer<Word> reducer(context, keys.count(), room);
-  Buffer<Word> piece;
   for (u64 done = 0; done < keys.count();) {
     context.report(done, keys.count());
     const u64 length = std::min(Reducer<Word>::piece_after(context, done), keys.count() - done);
-    if (piece.size() < length) {
-      piece = {};
-      piece = context.scratch<Word>(length);
-    }
-    keys.read(context, done, length, piece.get());
-    if (!reducer.add(context, piece.get(), length)) return std::nullopt;
+    if (!reducer.add(context, keys.words(context, done, length, scratch), length))
+      return std::nullopt;
     done += length;
   }
-  piece = {};
+  scratch = {};
   return std::move(reducer).finish(context);
 }
 
@@ -44,16 +44,16 @@ template <class Word>
 keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys,
                                  const OrderedInput<Word>& input) {
   const u64 count = keys.count();
-  const Spills spills = count_spills(context, keys, input);
+  const Spills spills = count_spills(input);
   const bool clustered = spills.counted > spills.if_uniform + count / 20;
   const bool products = context.options().tune == KEYLINK_TUNE_PRODUCTS;
   if (context.options().format >= 2 && count >= kLeastFormat2Keys && count <= kMostRadixItems &&
       (clustered || products)) {
     const u64 most_bytes = 2 * sizeof(Word) * count;
-    auto trie = plan_sparse_trie(context, keys, input, products ? sizeof(Word) * count : 0);
+    auto trie = plan_sparse_trie(input, products ? sizeof(Word) * count : 0);
     if (trie && trie->bytes > most_bytes) trie.reset();
     if (clustered && !(trie && products)) {
-      const auto tree = plan_radix_tree(context, keys, input);
+      const auto tree = plan_radix_tree(input);
       if (tree && tree->bytes <= (trie ? trie->bytes / 3 * 2 : most_bytes))
         return build_radix_tree(context, keys, input, *tree);
     }
@@ -63,10 +63,13 @@ keylink_table build_without_trie(Context& context, const OrderedKeys<Word>& keys
 }
 
 template <class Word>
-keylink_table build_as(Context& context, const Items& items, u128 flip, const Attachments& attached,
-                       const std::optional<KeySpan>& span) {
-  const ArrayKeys<Word> keys(items, flip);
-  return build_ordered<Word>(context, keys, {context, keys, items.type, flip, attached, span});
+keylink_table build_as(const PlacedKeys& keys, const PlacedKeys& planned, u128 flip,
+                       const Attachments& attached, const std::optional<KeySpan>& span) {
+  ArrayKeys<Word> planned_words(planned.items, flip);
+  if (keys.items.count <= kMostSmallKeys) planned_words.keep_words(planned.context);
+  return build_ordered<Word>(
+      keys.context, ArrayKeys<Word>(keys.items, flip),
+      {planned.context, planned_words, keys.items.type, flip, attached, span});
 }
 
 }  // namespace
@@ -84,17 +87,17 @@ void check_can_be_ordered(keylink_dtype key_type, const keylink_options& options
   }
 }
 
-keylink_table build_ordered(Context& context, const Items& keys, bool descending,
+keylink_table build_ordered(const PlacedKeys& keys, const PlacedKeys& planned, bool descending,
                             const Attachments& attached, const std::optional<KeySpan>& span) {
-  const u128 flip = flip_for(keys.type, descending);
-  return keys.bytes == 16 ? build_as<u128>(context, keys, flip, attached, span)
-                          : build_as<u64>(context, keys, flip, attached, span);
+  const u128 flip = flip_for(keys.items.type, descending);
+  return keys.items.bytes == 16 ? build_as<u128>(keys, planned, flip, attached, span)
+                                : build_as<u64>(keys, planned, flip, attached, span);
 }
 
 template <class Word>
 keylink_table build_ordered(Context& context, const OrderedKeys<Word>& keys,
                             const OrderedInput<Word>& input) {
-  const auto diagram = reduce(context, keys, room_for_trie(context, input));
+  const auto diagram = reduce(input.planner, input.keys, room_for_trie(context, input));
   return finish_ordered(context, keys, diagram ? &*diagram : nullptr, input);
 }
 

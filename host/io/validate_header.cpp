@@ -136,7 +136,7 @@ Header read_header(const void* bytes, u64 available, std::int32_t format) {
          " of its header");
   }
   std::memcpy(&header, bytes, sizeof header);
-  const bool intact = header.checksum == checksum(&header, offsetof(Header, checksum));
+  const bool intact = header.checksum == header.computed_checksum();
   if (header.version > KEYLINK_FORMAT) {
     fail(KEYLINK_BAD_TABLE, "the table is ", intact ? "" : "damaged, or ", "in the newer format ",
          header.version, "; KeyLink " KEYLINK_VERSION " reads formats up to ", KEYLINK_FORMAT);

@@ -5,6 +5,7 @@
 #include "arrays/group.hpp"
 #include "arrays/stored.hpp"
 #include "immutable/build.hpp"
+#include "immutable/inputs.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/status.hpp"
 
@@ -117,7 +118,10 @@ keylink_table build_from_pairs(Context& context, const Items& keys, const Items&
   const WriteRun write_run{grouping.groups(), grouping.has_keys() ? Items{} : keys,
                            ends.get(),        items.first_bits(),
                            distinct,          runs.get()};
-  if (find_first(context, keys.count, write_run) != kNone) {
+  // Among fewer than 2^32 pairs every run fits its word, so there is nothing to wait for.
+  if (items.first_bits() <= 32) {
+    for_each(context, keys.count, write_run);
+  } else if (find_first(context, keys.count, write_run) != kNone) {
     fail(KEYLINK_INVALID_ARGUMENT, "among ", keys.count, " pairs, no key may have 2^",
          64 - items.first_bits(), " values or more");
   }
@@ -144,8 +148,9 @@ keylink_table build_multimap(keylink_options options, const keylink_table* base,
   check_keys(keys, options);
   if (base == nullptr) {
     Context context(options, keys.device);
-    const LocalItems local_keys(context, keys, true);
-    const LocalItems local_values(context, values);
+    const BuildInputs inputs(context, keys, values, false);
+    const LocalItems local_keys(context, inputs.keys().items, true);
+    const LocalItems local_values(context, inputs.values());
     return build_from_pairs(context, local_keys.items(), local_values.items());
   }
 

@@ -11,6 +11,9 @@ namespace keylink::host {
 /// The CPU runs shorter loops on the calling thread.
 constexpr u64 kLeastParallel = 1 << 14;
 
+/// A build of so few keys is bound by its launches and waits. On the CPU it needs only one thread.
+constexpr u64 kMostSmallKeys = 16'000;
+
 /// Reads the caller's options, refuses bad ones and fills in the defaults, except for the device.
 keylink_options read_options(const keylink_options* options);
 
@@ -53,7 +56,7 @@ class Context {
   void fill(void* pointer, u8 byte, u64 bytes) const;
   /// Copies between devices. It waits unless both are this context's GPU.
   void copy(void* to, Device to_device, const void* from, Device from_device, u64 bytes);
-  /// Queues a copy of a few bytes of ordinary host memory, which are read before it returns.
+  /// Queues a copy of a small array in ordinary host memory, which is read before it returns.
   void upload(void* to, const void* from, u64 bytes) const;
 
   /// Waits for a value on this context's device.

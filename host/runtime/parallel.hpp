@@ -49,7 +49,9 @@ void for_each(const Context& context, u64 count, const Function& apply,
   }
 #endif
   if (count < kLeastParallel) {
-    for (u64 i = 0; i < count; ++i) apply(i);
+    // No store can reach a local copy, so its members stay in registers.
+    const Function local = apply;
+    for (u64 i = 0; i < count; ++i) local(i);
     return;
   }
   // An item takes from nanoseconds to, for a long row, many microseconds. So a loop that may be
@@ -221,11 +223,17 @@ struct AddShare {
   }
 };
 
+/// The threads of a loop in which each takes a share of `count` items. A GPU gets `on_gpu` of them.
+/// A CPU's shares are long, since each ends in atomics.
+inline u64 threads_for_shares(const Context& context, u64 count, u64 on_gpu) {
+  const u64 on_cpu = count < 4 * kLeastParallel ? 1 : kLeastParallel;
+  return round_up(std::max<u64>(context.on_gpu() ? on_gpu : on_cpu, 1), kWarp);
+}
+
 /// Queues the adding of `term(i)` to `*sum`, for each i below `count`.
 template <class Term>
 void add_over(const Context& context, u64 count, const Term& term, u64* sum) {
-  const u64 threads = round_up(
-      std::min<u64>(divide_up(count, 4), context.on_gpu() ? 1 << 18 : kLeastParallel), kWarp);
+  const u64 threads = threads_for_shares(context, count, std::min<u64>(count / 4, 1 << 18));
   for_each(context, threads, AddShare<Term>{term, count, threads, sum});
 }
 

@@ -41,15 +41,16 @@ struct Header {
   void seal();
 
   /// Reads one word at a time, as a GPU's thread can without local memory.
-  KEYLINK_FN void update_checksum() {
+  KEYLINK_FN u64 computed_checksum() const {
     u64 sum = 0;
     for (u64 index = 0; index + 1 < sizeof(Header) / 8; ++index) {
       u64 word = 0;
       device::copy_bytes(&word, reinterpret_cast<const char*>(this) + 8 * index, 8);
       sum += checksum_term(word, index);
     }
-    checksum = sum;
+    return sum;
   }
+  KEYLINK_FN void update_checksum() { checksum = computed_checksum(); }
 };
 static_assert(sizeof(Header) == device::kHeaderBytes);
 

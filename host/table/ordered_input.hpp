@@ -8,13 +8,16 @@
 
 namespace keylink::host {
 
-/// What both ordered layouts are built from, besides the keys.
+/// What the ordered layouts are planned from. The table may be written on another device than the
+/// planner's, so each builder also gets a context and keys of its own.
 template <class Word>
 struct OrderedInput {
   /// It waits for the first and the last key, unless `span` tells them.
   OrderedInput(Context& context, const OrderedKeys<Word>& keys, keylink_dtype key_type, u128 flip,
                const Attachments& attached, const std::optional<KeySpan>& span = {})
-      : contents{keys.count(), key_type, attached.values.type, 0, attached.appendix},
+      : planner(context),
+        keys(keys),
+        contents{keys.count(), key_type, attached.values.type, 0, attached.appendix},
         flip(flip),
         values(attached.values) {
     if (keys.count() == 0) return;
@@ -33,6 +36,8 @@ struct OrderedInput {
     greatest = both[1];
   }
 
+  Context& planner;
+  const OrderedKeys<Word>& keys;
   Contents contents;
   u128 flip;
   Items values;  // of no bytes for an index

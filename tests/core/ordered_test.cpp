@@ -1,4 +1,5 @@
 #include <numeric>
+#include <set>
 
 #include <keylink/device/trie.hpp>
 
@@ -58,6 +59,32 @@ TEST_P(Ordered, UnstructuredKeysLeaveTheTrieEarly) {
   EXPECT_TRUE(std::is_sorted(done.begin(), done.end())) << "a later piece was reduced";
   EXPECT_EQ(done.back(), index.size());
   EXPECT_TRUE(Index(keys, frugal(Layout::sorted)).serialize() == index.serialize());
+}
+
+// A small array is planned on the CPU, which rules out most tries without making their nodes. A
+// build from chunks always makes them. These sets lie on both sides of where a trie stops fitting.
+TEST_P(Ordered, ASmallArrayGetsATrieWheneverItsChunksDo) {
+  const auto layouts_of = [&](auto zero, unsigned shift) {
+    using Key = decltype(zero);
+    std::set<Layout> layouts;
+    for (const std::size_t run : {2, 8, 32, 64, 128, 256, 512, 2000}) {
+      // Each run has the same suffixes, so fewer and longer runs have more distinct nodes.
+      std::vector<Key> keys;
+      const Keys suffixes = sorted(spread<std::uint64_t>(run, 0, 4095));
+      for (Key prefix = 0; prefix < 16'000 / run; ++prefix) {
+        for (const Key suffix : suffixes) keys.push_back((prefix << 12 | suffix) << shift);
+      }
+      IndexBuilder<Key> builder(options());
+      builder.add(keys);
+      const Index whole(put(keys));
+      EXPECT_TRUE(whole.serialize() == builder.finish().serialize()) << "runs of " << run;
+      layouts.insert(whole.layout());
+    }
+    return layouts;
+  };
+  const std::set<Layout> both{Layout::trie, Layout::sorted};
+  EXPECT_EQ(layouts_of(std::uint64_t{}, 8), both);
+  EXPECT_EQ(layouts_of(Wide{}, 48), both);
 }
 
 TEST_P(Ordered, TakesAnyStridesThatFit) {

@@ -106,6 +106,20 @@ TEST_P(BesideAStream, ACallWaitsForKeysInPinnedMemory) {
   }
 }
 
+TEST_P(BesideAStream, ABuildWaitsForValuesInPinnedMemory) {
+  const auto keys = put(squares());
+  for (int round = 0; round < 2; ++round) {
+    for (const Layout layout : {Layout::hashed, Layout::trie, Layout::sorted}) {
+      std::fill_n(pinned, kCount, 0);
+      CudaCompiler::for_each(Device::cuda(), stream, kCount, WriteSquaresSlowly{pinned});
+      on_stream.layout = layout;
+      const FrozenMap<Key, Key> map(keys, host_span(pinned, kCount), on_stream);
+      cudaStreamSynchronize(stream);
+      EXPECT_EQ(map.get(squares(), 0), squares());
+    }
+  }
+}
+
 /// Runs until the host sets a word, or for some seconds if it never does.
 struct WaitForTheHost {
   volatile Key* released;

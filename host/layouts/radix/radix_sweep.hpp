@@ -10,8 +10,12 @@
 
 namespace keylink::host {
 
-/// Many keys get tiles whose counters are small beside them. Few get short tiles, to fill a GPU.
-inline u64 tile_keys_for(u64 keys) { return std::clamp<u64>(keys >> 16, 8, 128); }
+/// Many keys get tiles whose counters are small beside them. Few get short tiles, to fill a GPU, or
+/// on the CPU a single one, since it takes a search to find where a tile's work begins.
+inline u64 tile_keys_for(const Context& context, u64 keys) {
+  if (!context.on_gpu() && keys <= kMostSmallKeys) return kMostSmallKeys;
+  return std::clamp<u64>(keys >> 16, 8, 128);
+}
 
 /// One thread's share of a sweep: the keys at positions [begin, end).
 template <class Word>
@@ -107,7 +111,7 @@ template <class Walk, class Word>
 Buffer<u64> sweep_tiles(Context& context, const OrderedKeys<Word>& keys, const device::Radix& table,
                         const std::vector<u64>& begin) {
   const u64 levels = begin.size();
-  const u64 tile_keys = tile_keys_for(keys.count());
+  const u64 tile_keys = tile_keys_for(context, keys.count());
   KeyPieces<Word> pieces(context, keys, Walk::kHalo, divide_up(8 * levels, tile_keys));
   const u64 stride = divide_up(pieces.length(), tile_keys) + 1;
   const auto rows = context.scratch<u64>(stride * levels);
@@ -131,10 +135,10 @@ Buffer<u64> sweep_tiles(Context& context, const OrderedKeys<Word>& keys, const d
 
 /// Waits for what `Walk` adds to each counter.
 template <class Walk, class Word>
-std::vector<u64> count_entries(Context& context, const OrderedKeys<Word>& keys,
-                               const device::Radix& table) {
+std::vector<u64> count_entries(const OrderedInput<Word>& input, const device::Radix& table) {
   const std::vector<u64> zeros(table.levels() + 1);
-  return context.read(sweep_tiles<Walk>(context, keys, table, zeros).get(), zeros.size());
+  const auto ends = sweep_tiles<Walk>(input.planner, input.keys, table, zeros);
+  return input.planner.read(ends.get(), zeros.size());
 }
 
 }  // namespace keylink::host

@@ -43,15 +43,24 @@ struct WriteRuns : Tile<Word> {
   }
   KEYLINK_FN bool fits(u64 first, u64 end) const { return width_for(first, end) != 0; }
 
+  /// Whether two keys are in one group of `level`.
+  KEYLINK_FN bool share_group(u64 one, u64 other, u32 level) const {
+    const u32 bits = level * device::kDigitBits;
+    return bit_width(keys[one] ^ keys[other]) <=
+           (bits <= table.gap_at ? bits : bits + table.gap_bits);
+  }
+
   // These two stop early in a group that is too large for a leaf.
   KEYLINK_FN u64 group_end(u64 first, u32 level) const {
+    const u64 most = std::min(first + kMostInLeaf + 1, table.common.count);
     u64 end = first + 1;
-    while (end - first <= kMostInLeaf && parting(end) < level) ++end;
+    while (end < most && share_group(first, end, level)) ++end;
     return end;
   }
   KEYLINK_FN u64 group_begin(u64 end, u32 level) const {
     u64 first = end - 1;
-    while (end - first <= kMostInLeaf && parting(first) < level) --first;
+    while (end - first <= kMostInLeaf && first != 0 && share_group(first - 1, first, level))
+      --first;
     return first;
   }
 
@@ -162,16 +171,15 @@ Gap find_gap(Context& context, const OrderedKeys<Word>& keys) {
 }  // namespace
 
 template <class Word>
-std::optional<RadixPlan> plan_radix_tree(Context& context, const OrderedKeys<Word>& keys,
-                                         const OrderedInput<Word>& input) {
-  const Gap gap = find_gap(context, keys);
+std::optional<RadixPlan> plan_radix_tree(const OrderedInput<Word>& input) {
+  const Gap gap = find_gap(input.planner, input.keys);
   u32 levels = kMostLevels<Word>;
   for (; levels > 1; --levels) {
     const auto larger = root_for(input, levels - 1, gap);
-    if (!larger || larger->roots > keys.count() / kKeysPerRoot) break;
+    if (!larger || larger->roots > input.keys.count() / kKeysPerRoot) break;
   }
   const device::Radix root = *root_for(input, levels, gap);
-  const std::vector<u64> sizes = count_entries<WriteRuns<Word>>(context, keys, root);
+  const std::vector<u64> sizes = count_entries<WriteRuns<Word>>(input, root);
   auto plan = plan_entries(root, sizes, device::kFirstChildMask);
   if (!plan || sizes[0] > device::kFirstChildMask) return std::nullopt;
   plan->table.leaf_count = u32(sizes[0]);
@@ -200,10 +208,8 @@ keylink_table build_radix_tree(Context& context, const OrderedKeys<Word>& keys,
   return block.finish(table);
 }
 
-template std::optional<RadixPlan> plan_radix_tree(Context&, const OrderedKeys<u64>&,
-                                                  const OrderedInput<u64>&);
-template std::optional<RadixPlan> plan_radix_tree(Context&, const OrderedKeys<u128>&,
-                                                  const OrderedInput<u128>&);
+template std::optional<RadixPlan> plan_radix_tree(const OrderedInput<u64>&);
+template std::optional<RadixPlan> plan_radix_tree(const OrderedInput<u128>&);
 template keylink_table build_radix_tree(Context&, const OrderedKeys<u64>&, const OrderedInput<u64>&,
                                         const RadixPlan&);
 template keylink_table build_radix_tree(Context&, const OrderedKeys<u128>&,

@@ -7,8 +7,7 @@ namespace keylink::host {
 
 /// There are from 1 to `kMostRadixItems` keys, and no plan if they need too many entries or leaves.
 template <class Word>
-std::optional<RadixPlan> plan_radix_tree(Context& context, const OrderedKeys<Word>& keys,
-                                         const OrderedInput<Word>& input);
+std::optional<RadixPlan> plan_radix_tree(const OrderedInput<Word>& input);
 
 template <class Word>
 keylink_table build_radix_tree(Context& context, const OrderedKeys<Word>& keys,

@@ -14,14 +14,21 @@ struct MarkDigits : Tile<Word> {
   /// A key adds a child at the level where it parts from the key before, and at each below.
   KEYLINK_FN void run() const {
     const u32 top = this->table.levels() - 1;
+    if (!this->writes()) return count(top);
     for (u64 position = this->begin; position < this->end; ++position) {
-      const u32 parting = this->parting(position);
-      for (u32 level = parting < top ? parting : top;; --level) {
+      for (u32 level = std::min(this->parting(position), top);; --level) {
         this->set_bits(position, level + 1, this->digit_bit(position, level));
         if (level == 0) break;
         ++this->next(level);
       }
     }
+  }
+
+  /// Counts each key at its highest level only, and then adds each level to the one below.
+  KEYLINK_FN void count(u32 top) const {
+    for (u64 position = this->begin; position < this->end; ++position)
+      ++this->next(std::min(this->parting(position), top));
+    for (u32 level = top; level != 0; --level) this->next(level - 1) += this->next(level);
   }
 };
 
@@ -71,13 +78,11 @@ void link_children(Context& context, u64* entries, const Parents& parents) {
 }  // namespace
 
 template <class Word>
-std::optional<RadixPlan> plan_sparse_trie(Context& context, const OrderedKeys<Word>& keys,
-                                          const OrderedInput<Word>& input, u64 free_bytes) {
+std::optional<RadixPlan> plan_sparse_trie(const OrderedInput<Word>& input, u64 free_bytes) {
   // A level's size does not depend on the root above it, so one sweep serves every depth.
   const u32 deepest =
       std::min(bit_width(input.greatest - input.least) / device::kDigitBits + 1, kMostLevels<Word>);
-  const std::vector<u64> sizes =
-      count_entries<MarkDigits<Word>>(context, keys, *root_for(input, deepest));
+  const std::vector<u64> sizes = count_entries<MarkDigits<Word>>(input, *root_for(input, deepest));
 
   std::vector<RadixPlan> plans;
   u64 least_bytes = kNone;
@@ -121,10 +126,8 @@ keylink_table build_sparse_trie(Context& context, const OrderedKeys<Word>& keys,
   return block.finish(table);
 }
 
-template std::optional<RadixPlan> plan_sparse_trie(Context&, const OrderedKeys<u64>&,
-                                                   const OrderedInput<u64>&, u64);
-template std::optional<RadixPlan> plan_sparse_trie(Context&, const OrderedKeys<u128>&,
-                                                   const OrderedInput<u128>&, u64);
+template std::optional<RadixPlan> plan_sparse_trie(const OrderedInput<u64>&, u64);
+template std::optional<RadixPlan> plan_sparse_trie(const OrderedInput<u128>&, u64);
 template keylink_table build_sparse_trie(Context&, const OrderedKeys<u64>&,
                                          const OrderedInput<u64>&, const RadixPlan&);
 template keylink_table build_sparse_trie(Context&, const OrderedKeys<u128>&,

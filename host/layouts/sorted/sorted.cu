@@ -43,26 +43,37 @@ struct Piece : KeyPiece<Word> {
   }
 };
 
+/// Each key beyond a bucket's capacity spills. The first such key also counts those before it that
+/// a crowded bucket has no room to keep.
 template <class Word>
-struct IsSpilled {
+struct CountSpills {
   Piece<Word> piece;
   u32 capacity;
 
-  KEYLINK_FN bool operator()(u64 i) const {
+  KEYLINK_FN u32 operator()(u64 i) const {
     const u64 position = piece.first + i;
+    const u64 index = piece.bucket(position);
+    const u32 beyond = piece.in(index, position - capacity);
+    const u32 after_first = piece.in(index, position - capacity - 1);
+    return beyond + (beyond - after_first) * (capacity - piece.table.kept);
+  }
+};
+
+template <class Word>
+struct FlagSpills {
+  Piece<Word> piece;
+  u32 capacity;
+  u8* flags;
+
+  KEYLINK_FN void operator()(u64 i) const { flags[i] = is_spilled(piece.first + i); }
+
+  KEYLINK_FN bool is_spilled(u64 position) const {
     const u64 index = piece.bucket(position);
     u64 head = position - piece.table.kept;
     if (!piece.in(index, head)) return false;
     while (position - head < capacity && piece.in(index, head - 1)) --head;
     return piece.in(index, head + capacity);
   }
-};
-
-template <class Word>
-struct FlagSpills {
-  IsSpilled<Word> is_spilled;
-  u8* flags;
-  KEYLINK_FN void operator()(u64 i) const { flags[i] = is_spilled(i); }
 };
 
 template <class Word>
@@ -132,12 +143,13 @@ struct WriteGuide {
 };
 
 template <class Word>
-u64 count_spilled(Context& context, const OrderedKeys<Word>& keys, const device::Sorted& table) {
+u64 count_spilled(const OrderedInput<Word>& input, const device::Sorted& table) {
+  Context& context = input.planner;
   const auto sum = context.filled<u64>(1, 0);
-  KeyPieces<Word>(context, keys, kHalo, 0).each([&](const KeyPiece<Word>& piece) {
-    context.report(piece.first / 2, keys.count());
-    add_over(context, piece.end - piece.first, IsSpilled<Word>{{piece, table}, capacity_of(table)},
-             sum.get());
+  KeyPieces<Word>(context, input.keys, kHalo, 0).each([&](const KeyPiece<Word>& piece) {
+    context.report(piece.first / 2, input.keys.count());
+    add_over(context, piece.end - piece.first,
+             CountSpills<Word>{{piece, table}, capacity_of(table)}, sum.get());
   });
   return context.read(sum.get());
 }
@@ -161,7 +173,7 @@ void write_arrays(Context& context, const OrderedKeys<Word>& keys, const device:
     context.report((keys.count() + part.first) / 2, keys.count());
     const Piece<Word> piece{part, table};
     const bool is_last = piece.end == keys.count();
-    for_each(context, piece.end - piece.first, FlagSpills<Word>{{piece, capacity}, flags.get()});
+    for_each(context, piece.end - piece.first, FlagSpills<Word>{piece, capacity, flags.get()});
     select(context, flags.get(), piece.end - piece.first, chosen.get(), chosen_count);
     Progress next{table.buckets, spilled};
     if (!is_last) {
@@ -221,10 +233,9 @@ u64 least_sorted_bytes(const OrderedInput<Word>& input) {
 }
 
 template <class Word>
-Spills count_spills(Context& context, const OrderedKeys<Word>& keys,
-                    const OrderedInput<Word>& input) {
+Spills count_spills(const OrderedInput<Word>& input) {
   const device::Sorted table = format_for(input, 0);
-  return {count_spilled(context, keys, table), uniform_spills(table)};
+  return {count_spilled(input, table), uniform_spills(table)};
 }
 
 template <class Word>
@@ -234,7 +245,7 @@ keylink_table build_sorted(Context& context, const OrderedKeys<Word>& keys,
   if (spilled > keys.count() / 2) {
     // Skewed keys leave most buckets empty, so a quarter as many serve nearly as well.
     table = format_for(input, 2);
-    spilled = count_spilled(context, keys, table);
+    spilled = count_spilled(input, table);
   }
   BlockWriter block(context, input.contents,
                     layout_for(input.contents.key_type, KEYLINK_ENCODING_SORTED),
@@ -252,8 +263,8 @@ keylink_table build_sorted(Context& context, const OrderedKeys<Word>& keys,
 
 template u64 least_sorted_bytes(const OrderedInput<u64>&);
 template u64 least_sorted_bytes(const OrderedInput<u128>&);
-template Spills count_spills(Context&, const OrderedKeys<u64>&, const OrderedInput<u64>&);
-template Spills count_spills(Context&, const OrderedKeys<u128>&, const OrderedInput<u128>&);
+template Spills count_spills(const OrderedInput<u64>&);
+template Spills count_spills(const OrderedInput<u128>&);
 template keylink_table build_sorted(Context&, const OrderedKeys<u64>&, const OrderedInput<u64>&,
                                     u64);
 template keylink_table build_sorted(Context&, const OrderedKeys<u128>&, const OrderedInput<u128>&,

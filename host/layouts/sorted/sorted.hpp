@@ -15,8 +15,7 @@ struct Spills {
 };
 
 template <class Word>
-Spills count_spills(Context& context, const OrderedKeys<Word>& keys,
-                    const OrderedInput<Word>& input);
+Spills count_spills(const OrderedInput<Word>& input);
 
 /// Builds the layout of device/sorted.hpp. `spilled` is as `count_spills` counted.
 template <class Word>

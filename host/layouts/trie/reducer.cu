@@ -5,6 +5,7 @@
 
 #include <keylink/device/hash.hpp>
 
+#include "layouts/trie/node_bound.hpp"
 #include "runtime/status.hpp"
 #include "runtime/teams.hpp"
 
@@ -16,8 +17,6 @@ constexpr u64 kLeafTag = u64{0xffffffff} << 32;
 /// A slot's share of the scratch, with what numbering its node takes.
 constexpr u64 kScratchPerSlot = 64;
 constexpr u64 kFirstPiece = 1 << 18;
-/// What a trie takes at least for each node of its diagram: 4 bytes of entries, and their guide.
-constexpr u64 kLeastTrieBytesPerNode = 6;
 
 struct NodeTable {
   Nodes nodes;
@@ -198,7 +197,7 @@ template <class Word>
 Reducer<Word>::Reducer(Context& context, u64 most_keys, u64 most_bytes)
     : forced_(context.options().layout == KEYLINK_LAYOUT_TRIE),
       most_nodes_(std::min({power_of_two_from(context.scratch_limit() / kScratchPerSlot + 1) / 4,
-                            u64{1} << 29, most_bytes / kLeastTrieBytesPerNode + 1})),
+                            u64{1} << 29, most_nodes_within(most_bytes)})),
       slots_(power_of_two_from(2 * std::min(budget(most_keys), (most_keys + 4) * kWordBits<Word>))),
       contents_(context.filled<u64>(slots_, 0)),
       sizes_(context.scratch<u64>(slots_)),

@@ -49,6 +49,17 @@ void write_guide(const Context& context, const TrieLevels& levels, void* guide) 
   }
 }
 
+/// Queues a copy of the nodes of a diagram that the CPU made for a GPU's table.
+template <class Word>
+Nodes upload_nodes(Context& context, const Diagram<Word>& diagram, Buffer<u64>& copy) {
+  const u64 count = diagram.contents.size();
+  copy = context.scratch<u64>(2 * count);
+  const Nodes nodes{copy.get(), copy.get() + count};
+  context.upload(nodes.contents, diagram.contents.get(), 8 * count);
+  context.upload(nodes.sizes, diagram.sizes.get(), 8 * count);
+  return nodes;
+}
+
 TrieFormat format_of(const std::vector<Level>& levels) {
   TrieFormat format{{}, 0, levels.front().child_bits};
   for (const Level& level : levels) {
@@ -100,13 +111,17 @@ keylink_table TriePlan<Word>::build(Context& context) const {
   trie.base = input_.flip ^ device::to_word<u128>(diagram_.root.key) ^ leaf_bits;
   if (is_shallow(trie)) trie.common.flags |= device::kShallowTrie;
 
+  Buffer<u64> copy;
+  const Nodes nodes = input_.planner.device() == context.device()
+                          ? diagram_.nodes()
+                          : upload_nodes(context, diagram_, copy);
   char* entries = block.at<char>(device::kHeaderBytes);
   context.fill(entries, 0, root.end);  // for the gaps between levels
   for (const Level& level : levels_) {
     const TrieShape::Cut& cut = level.cut;
     const u32 bytes = entry_bytes(level.narrow);
     for_each(context, (level.end - level.begin) / bytes,
-             WriteEntry{diagram_.nodes(), cut, diagram_.count() == 0 ? 0 : diagram_.begin[cut.top],
+             WriteEntry{nodes, cut, diagram_.count() == 0 ? 0 : diagram_.begin[cut.top],
                         diagram_.begin[cut.top - cut.stride],
                         cut.index + 1 == cut.levels ? 0 : levels_[cut.index + 1].first_node(),
                         level.narrow ? trie.child_bits : 0, entries + level.begin});
