@@ -47,10 +47,27 @@ struct WritePair {
   }
 };
 
-struct MarkGroup {
-  Groups groups;
-  u64* marks;
-  KEYLINK_FN void operator()(u64 j) const { marks[j] = u64{groups.begins_group(j)}; }
+/// The threads of a warp each test one key. On the CPU, the first of them tests all 32.
+template <class Label>
+struct MarkGroups {
+  const Label* labels;
+  u64 count;
+  u32* bits;
+
+  KEYLINK_FN bool begins_group(u64 j) const {
+    return j < count && (j == 0 || labels[j] != labels[j - 1]);
+  }
+
+  KEYLINK_FN void operator()(u64 j) const {
+#if KEYLINK_ON_GPU
+    const u32 word = __ballot_sync(~0U, begins_group(j));
+#else
+    u32 word = 0;
+    for (u32 bit = 0; j % kWarp == 0 && bit < kWarp; ++bit)
+      word |= u32(begins_group(j + bit)) << bit;
+#endif
+    if (j % kWarp == 0) bits[j / kWarp] = word;
+  }
 };
 
 Buffer<i64> first_with_label(const Context& context, const Groups& groups) {
@@ -172,9 +189,17 @@ void Grouping::group_rows(Context& context, const Items& keys) {
   }
 }
 
-u64 Grouping::number_groups(Context& context, u64* ends) const {
-  for_each(context, groups_.labels.count, MarkGroup{groups_, ends});
-  return running_sum(context, ends, groups_.labels.count);
+MarkBuffer Grouping::mark_groups(const Context& context) const {
+  const Items& labels = groups_.labels;
+  MarkBuffer buffer(context, labels.count);
+  auto* bits = reinterpret_cast<u32*>(buffer.marks().bits);
+  const auto mark = [&](auto label) {
+    using Label = decltype(label);
+    for_each(context, 64 * buffer.words(),
+             MarkGroups<Label>{reinterpret_cast<const Label*>(labels.data), labels.count, bits});
+  };
+  labels.bytes == 4 ? mark(u32{}) : mark(u64{});
+  return buffer;
 }
 
 Buffer<i64> Grouping::take_first_positions(const Context& context) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arrays/items.hpp"
+#include "arrays/marks.hpp"
 #include "runtime/primitives.hpp"
 
 namespace keylink::host {
@@ -14,9 +15,6 @@ struct Groups {
   u32 shift = 0;
 
   KEYLINK_FN u64 key(u64 j) const { return least + (labels.bits(j) >> shift); }
-  KEYLINK_FN bool begins_group(u64 j) const {
-    return j == 0 || labels.bits(j) != labels.bits(j - 1);
-  }
 
   /// The keys from `j` on that equal it. The search takes longer steps, since most groups are
   /// short.
@@ -44,8 +42,8 @@ class Grouping {
   /// Whether the payloads are the carried items.
   bool has_carried() const { return has_carried_; }
 
-  /// Waits for the number of groups. `ends[j]` gets the number of those that begin up to key `j`.
-  u64 number_groups(Context& context, u64* ends) const;
+  /// Queues the marking of the key that begins each group.
+  MarkBuffer mark_groups(const Context& context) const;
 
   /// As `first_positions`. It may be asked once, and needs positions as the payloads.
   Buffer<i64> take_first_positions(const Context& context);

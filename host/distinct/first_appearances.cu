@@ -2,7 +2,6 @@
 
 #include "counter/counter.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/primitives.hpp"
 #include "runtime/status.hpp"
 
 namespace keylink::host {
@@ -59,22 +58,6 @@ namespace {
 /// A table for every one of this many keys still fits a GPU's cache.
 constexpr u64 kFewKeys = u64{1} << 20;
 
-struct Marks {
-  u64* bits;
-  const u64* ends;
-
-  KEYLINK_FN bool has(u64 position) const {
-    return (bits[position / 64] >> position % 64 & 1) != 0;
-  }
-  /// The marks before `position`.
-  KEYLINK_FN u64 rank(u64 position) const {
-    return ends[position / 64] - ones_in(bits[position / 64] >> position % 64);
-  }
-  KEYLINK_FN static u32 ones_in(u64 word) {
-    return device::count_ones(u32(word)) + device::count_ones(device::top_bits(word));
-  }
-};
-
 struct Insert {
   FirstTable table;
   Items keys;
@@ -108,12 +91,6 @@ struct MarkSlot {
     const u64 first = slots[at].high;
     if (first != kNone) atomic_or(marks.bits + first / 64, u64{1} << first % 64);
   }
-};
-
-struct CountMarks {
-  const u64* bits;
-  u64* counts;
-  KEYLINK_FN void operator()(u64 word) const { counts[word] = Marks::ones_in(bits[word]); }
 };
 
 struct NumberSlot {
@@ -207,10 +184,7 @@ u64 estimate_distinct(Context& context, const Items& keys) {
 }
 
 FirstAppearances::FirstAppearances(Context& context, const Items& keys, u64 estimate)
-    : keys_(keys),
-      mask_(context, keys.bytes),
-      marks_(context.scratch<u64>(divide_up(keys.count, 64))),
-      ends_(context.scratch<u64>(divide_up(keys.count, 64))) {
+    : keys_(keys), mask_(context, keys.bytes), firsts_(context, keys.count) {
   // The keys are read several times, and wide ones in any order.
   if (LocalItems::needs_copy(context, keys) &&
       (keys.bytes > 8 || keys.count * keys.bytes <= context.scratch_limit() / 16)) {
@@ -223,9 +197,7 @@ FirstAppearances::FirstAppearances(Context& context, const Items& keys, u64 esti
       if (mark_all(context)) return;
     }
   });
-  const u64 words = divide_up(keys.count, 64);
-  for_each(context, words, CountMarks{marks_.get(), ends_.get()});
-  count_ = running_sum(context, ends_.get(), words);
+  count_ = firsts_.count(context);
 }
 
 /// The table is half full if the scratch allows it, and else up to two thirds.
@@ -253,14 +225,14 @@ bool FirstAppearances::insert(Context& context, u32 partition) {
 
 /// False if the table is too small, or two keys share a label.
 bool FirstAppearances::mark_all(Context& context) {
-  context.fill(marks_.get(), 0, divide_up(keys_.count, 64) * sizeof(u64));
+  context.fill(firsts_.marks().bits, 0, firsts_.words() * sizeof(u64));
   for (u32 partition = 0; partition < partitions_; ++partition) {
     context.report(keys_.count / partitions_ * partition, keys_.count);
     if (!insert(context, partition)) return false;
     if (keys_.bytes > 8 &&
         find_first(context, keys_.count, Collides{table(partition), keys_}) != kNone)
       return false;
-    for_each(context, u64{slot_count_} + 1, MarkSlot{slots_.get(), {marks_.get(), nullptr}});
+    for_each(context, u64{slot_count_} + 1, MarkSlot{slots_.get(), firsts_.marks()});
   }
   return true;
 }
@@ -282,8 +254,7 @@ void FirstAppearances::write_codes(Context& context, const u64* places, const It
     const bool is_first = partition + 1 == partitions_;
     if (!is_first && !insert(context, partition))
       fail(KEYLINK_INVALID_ARGUMENT, "the keys changed during the call");
-    for_each(context, u64{slot_count_} + 1,
-             NumberSlot{slots_.get(), {marks_.get(), ends_.get()}, places});
+    for_each(context, u64{slot_count_} + 1, NumberSlot{slots_.get(), firsts_.marks(), places});
     for (u64 first = 0; first < keys_.count; first += window) {
       context.poll();
       const LocalItems keys(context, keys_.slice(first, window));
@@ -306,14 +277,14 @@ void FirstAppearances::read(Context& context, u64 first, const Items& to) const 
     const auto found = context.scratch<u64>(2);
     for_each(
         context, 2,
-        FindWords{ends_.get(), divide_up(end, 64), {first, first + to.count - 1}, found.get()});
+        FindWords{
+            firsts_.marks().ends, firsts_.words(), {first, first + to.count - 1}, found.get()});
     const std::vector<u64> words = context.read(found.get(), 2);
     begin = 64 * words[0];
     end = 64 * words[1] + 64;
   }
   each_window(context, keys_.slice(begin, end - begin), [&](u64 done, const Items& part) {
-    for_each(context, part.count,
-             CopyMarked{part, begin + done, {marks_.get(), ends_.get()}, first, to});
+    for_each(context, part.count, CopyMarked{part, begin + done, firsts_.marks(), first, to});
   });
 }
 

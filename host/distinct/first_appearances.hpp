@@ -7,6 +7,7 @@
 #pragma once
 
 #include "arrays/items.hpp"
+#include "arrays/marks.hpp"
 #include "arrays/stored.hpp"
 
 namespace keylink::host {
@@ -46,8 +47,7 @@ class FirstAppearances final : public ItemSource {
   Items keys_;
   Buffer<char> key_copy_;
   RowMask mask_;
-  Buffer<u64> marks_;  // a bit for each key
-  Buffer<u64> ends_;   // for each word of those, the marks up to its end
+  MarkBuffer firsts_;
   Buffer<u128> slots_;
   u32 slot_count_ = 0;
   u32 partitions_ = 0;

@@ -38,13 +38,14 @@ void check_room_for(const UniqueOutputs& out, u64 count) {
 
 struct WriteFromGroups {
   Groups groups;
-  const u64* ends;
+  Marks firsts;
   UniqueOutputs out;
 
   KEYLINK_FN void operator()(u64 j) const {
-    const u64 group = ends[j] - 1;
+    const bool begins_group = firsts.has(j);
+    const u64 group = firsts.rank(j) - u64{!begins_group};
     if (out.inverse.bytes != 0) out.inverse.set_bits(groups.payloads.bits(j), group);
-    if (!groups.begins_group(j)) return;
+    if (!begins_group) return;
     out.distinct.set_bits(group, groups.key(j));
     if (out.counts.bytes != 0) out.counts.set_bits(group, groups.length_from(j));
   }
@@ -52,15 +53,16 @@ struct WriteFromGroups {
 
 u64 unique_by_sorting(Context& context, const Items& keys, const UniqueOutputs& out) {
   const Grouping grouping(context, LocalItems(context, keys, true).items());
-  const auto ends = context.scratch<u64>(keys.count);
-  const u64 count = grouping.number_groups(context, ends.get());
+  const MarkBuffer firsts = grouping.mark_groups(context);
+  const u64 count = firsts.count(context);
   check_room_for(out, count);
   const LocalOutput distinct(context, out.distinct.slice(0, count), false);
   const LocalOutput inverse(context, out.inverse, false);
   const LocalOutput counts(context, out.counts.slice(0, count), false);
-  for_each(context, keys.count,
-           WriteFromGroups{
-               grouping.groups(), ends.get(), {distinct.items(), inverse.items(), counts.items()}});
+  for_each(
+      context, keys.count,
+      WriteFromGroups{
+          grouping.groups(), firsts.marks(), {distinct.items(), inverse.items(), counts.items()}});
   for (const LocalOutput* output : {&distinct, &inverse, &counts}) output->deliver(context);
   return count;
 }

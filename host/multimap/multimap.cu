@@ -83,14 +83,14 @@ class GroupedValues final : public Appendix {
 struct WriteRun {
   Groups groups;
   Items keys;  // of no bytes if the groups have them
-  const u64* ends;
+  Marks firsts;
   u32 first_bits;
   Items distinct;
   u64* runs;
 
   KEYLINK_FN bool operator()(u64 j) const {
-    if (!groups.begins_group(j)) return false;
-    const u64 group = ends[j] - 1;
+    if (!firsts.has(j)) return false;
+    const u64 group = firsts.rank(j);
     if (keys.bytes == 0) {
       distinct.set_bits(group, groups.key(j));
     } else {
@@ -110,13 +110,13 @@ keylink_table build_from_pairs(Context& context, const Items& keys, const Items&
   const Grouping grouping(context, bits, values);
   const GroupedValues items(grouping, values, context.options().format);
 
-  auto ends = context.scratch<u64>(keys.count);
-  const u64 count = grouping.number_groups(context, ends.get());
+  const MarkBuffer firsts = grouping.mark_groups(context);
+  const u64 count = firsts.count(context);
   const auto key_buffer = context.scratch<char>(count * keys.bytes);
   const auto runs = context.scratch<u64>(count);
   const Items distinct(key_buffer.get(), count, keys.type, context.device());
   const WriteRun write_run{grouping.groups(), grouping.has_keys() ? Items{} : keys,
-                           ends.get(),        items.first_bits(),
+                           firsts.marks(),    items.first_bits(),
                            distinct,          runs.get()};
   // Among fewer than 2^32 pairs every run fits its word, so there is nothing to wait for.
   if (items.first_bits() <= 32) {
@@ -125,7 +125,6 @@ keylink_table build_from_pairs(Context& context, const Items& keys, const Items&
     fail(KEYLINK_INVALID_ARGUMENT, "among ", keys.count, " pairs, no key may have 2^",
          64 - items.first_bits(), " values or more");
   }
-  ends = {};
   return build(context, distinct,
                {Items(runs.get(), count, dtype_of<u64>(), context.device()), &items});
 }
