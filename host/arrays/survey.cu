@@ -27,8 +27,7 @@ struct Share {
 };
 
 /// A warp takes one column of a share of the keys. Those of column 0 also compare neighbours.
-/// `Bytes` is a column's width where it is aligned to that, which frees the loops of branches, or
-/// 0.
+/// `Bytes` is the width of aligned columns, which spares their loads some branches, or else 0.
 template <class Word, u32 Bytes>
 struct SurveyShare {
   Items first_column;

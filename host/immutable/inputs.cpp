@@ -5,6 +5,9 @@
 namespace keylink::host {
 namespace {
 
+/// Larger values on the host are copied straight into the table, which costs waits but no scratch.
+constexpr u64 kMostUploadedBytes = 1 << 20;
+
 /// The CPU's work grows with the integers that it surveys, so each column of a row counts as a key.
 bool is_small(const Items& keys) {
   const u32 column_bytes = column_type(keys.type).bytes;
@@ -27,7 +30,7 @@ BuildInputs::BuildInputs(Context& context, const Items& keys, const Items& value
   if (!context.on_gpu() || keys.count == 0 || !is_small(keys) || keys.source != nullptr) return;
   const bool uploads_keys = keys.device != context.device();
   const bool uploads_values = values.bytes != 0 && !values.device.is_cuda() &&
-                              values.count <= window_for(context, values.bytes);
+                              values.count * values.bytes <= kMostUploadedBytes;
   if (!plans && !uploads_keys && !uploads_values) return;
 
   cpu_.emplace(for_cpu(context.options()), Device::cpu());

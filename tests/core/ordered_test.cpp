@@ -67,24 +67,25 @@ TEST_P(Ordered, ASmallArrayGetsATrieWheneverItsChunksDo) {
   const auto layouts_of = [&](auto zero, unsigned shift) {
     using Key = decltype(zero);
     std::set<Layout> layouts;
-    for (const std::size_t run : {2, 8, 32, 64, 128, 256, 512, 2000}) {
+    for (std::size_t runs = 1; runs < 200; runs += runs / 4 + 1) {
       // Each run has the same suffixes, so fewer and longer runs have more distinct nodes.
+      const std::size_t length = 16'000 / runs;
+      const Keys suffixes = sorted(spread<std::uint64_t>(length, 0, 40 * length));
       std::vector<Key> keys;
-      const Keys suffixes = sorted(spread<std::uint64_t>(run, 0, 4095));
-      for (Key prefix = 0; prefix < 16'000 / run; ++prefix) {
-        for (const Key suffix : suffixes) keys.push_back((prefix << 12 | suffix) << shift);
+      for (Key run = 0; run < runs; ++run) {
+        for (const Key suffix : suffixes) keys.push_back(run << shift | suffix);
       }
       IndexBuilder<Key> builder(options());
       builder.add(keys);
       const Index whole(put(keys));
-      EXPECT_TRUE(whole.serialize() == builder.finish().serialize()) << "runs of " << run;
+      EXPECT_TRUE(whole.serialize() == builder.finish().serialize()) << runs << " runs";
       layouts.insert(whole.layout());
     }
     return layouts;
   };
   const std::set<Layout> both{Layout::trie, Layout::sorted};
-  EXPECT_EQ(layouts_of(std::uint64_t{}, 8), both);
-  EXPECT_EQ(layouts_of(Wide{}, 48), both);
+  EXPECT_EQ(layouts_of(std::uint64_t{}, 20), both);
+  EXPECT_EQ(layouts_of(Wide{}, 70), both);
 }
 
 TEST_P(Ordered, TakesAnyStridesThatFit) {
