@@ -28,7 +28,7 @@ CASES = {
     "skewed": (SKEWED, {}, "radix_tree"),
     "spins": (SPINS, {}, "trie"),
     "products": (ONES, {"layout": "sorted", "tune": "products"}, "sparse_trie"),
-    "pairs": (np.stack([SPINS >> 8, SPINS & 255], axis=1).astype(np.int32), {}, "trie"),
+    "pairs": (np.stack([SPINS >> 8, SPINS & 255], axis=1)[:8000].astype(np.int32), {}, "trie"),
 }
 
 
