@@ -1,5 +1,9 @@
 #include "immutable/inputs.hpp"
 
+#include <memory_resource>
+
+#include <keylink/allocator.hpp>
+
 #include "arrays/survey.hpp"
 
 namespace keylink::host {
@@ -15,11 +19,21 @@ bool is_small(const Items& keys) {
   return keys.count * columns <= kMostSmallKeys;
 }
 
+/// Keeps the CPU's scratch from one build to the next. The heap would often supply new pages, whose
+/// faults take longer than the planning. It is never destroyed, so a build may run at exit.
+Allocator host_pool() {
+  constexpr std::pmr::pool_options kLimits{/*max_blocks_per_chunk=*/4,
+                                           /*largest_required_pool_block=*/1 << 20};
+  static auto* const pool =
+      new std::pmr::synchronized_pool_resource(kLimits, std::pmr::new_delete_resource());
+  return *pool;
+}
+
 /// The caller's stream and allocator are for the GPU.
 keylink_options for_cpu(keylink_options options) {
   options.device = Device::cpu();
   options.stream = nullptr;
-  options.allocator = {};
+  options.allocator = host_pool();
   return options;
 }
 

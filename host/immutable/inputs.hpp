@@ -1,7 +1,6 @@
 // Puts a build's inputs where they are read. Each step in planning a layout depends on the one
-// before, so on a GPU each costs a wait. For few keys it is quicker to plan on the CPU, from a copy
-// of the keys. The GPU then only writes the table, and the build waits twice: for the copy, and at
-// its end.
+// before, so on a GPU each costs a wait. A small build is therefore planned on the CPU, from a copy
+// of its keys. The GPU only writes the table, with one wait for that copy and one at the end.
 #pragma once
 
 #include <optional>

@@ -11,8 +11,9 @@ namespace keylink::host {
 /// The CPU runs shorter loops on the calling thread.
 constexpr u64 kLeastParallel = 1 << 14;
 
-/// A build of so few keys is bound by its launches and waits. On the CPU it needs only one thread.
-constexpr u64 kMostSmallKeys = 16'000;
+/// The CPU plans a build of so few keys in about the time that a GPU's launches and waits take, or
+/// less. It needs only one thread for that.
+constexpr u64 kMostSmallKeys = 10'000;
 
 /// Reads the caller's options, refuses bad ones and fills in the defaults, except for the device.
 keylink_options read_options(const keylink_options* options);

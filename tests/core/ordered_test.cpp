@@ -69,7 +69,7 @@ TEST_P(Ordered, ASmallArrayGetsATrieWheneverItsChunksDo) {
     std::set<Layout> layouts;
     for (std::size_t runs = 1; runs < 200; runs += runs / 4 + 1) {
       // Each run has the same suffixes, so fewer and longer runs have more distinct nodes.
-      const std::size_t length = 16'000 / runs;
+      const std::size_t length = 10'000 / runs;
       const Keys suffixes = sorted(spread<std::uint64_t>(length, 0, 40 * length));
       std::vector<Key> keys;
       for (Key run = 0; run < runs; ++run) {

@@ -12,8 +12,8 @@ pytestmark = pytest.mark.gpu
 COUNT = 10_000
 RANDOM = np.random.default_rng(1)
 UNIFORM = np.unique(RANDOM.integers(-(2**63), 2**63, COUNT))
-SPINS = np.flatnonzero(np.bitwise_count(np.arange(2**16)) == 8)
-ONES = np.flatnonzero(np.bitwise_count(np.arange(2**20)) == 5)
+SPINS = np.flatnonzero(np.bitwise_count(np.arange(2**16)) == 8)[:COUNT]
+ONES = np.flatnonzero(np.bitwise_count(np.arange(2**20)) == 5)[:COUNT]
 SKEWED = np.unique(np.exp(RANDOM.uniform(10, 40, COUNT)).astype(np.int64))
 
 # The keys, the options, and the encoding that an index of them gets.
@@ -28,7 +28,11 @@ CASES = {
     "skewed": (SKEWED, {}, "radix_tree"),
     "spins": (SPINS, {}, "trie"),
     "products": (ONES, {"layout": "sorted", "tune": "products"}, "sparse_trie"),
-    "pairs": (np.stack([SPINS >> 8, SPINS & 255], axis=1)[:8000].astype(np.int32), {}, "trie"),
+    "pairs": (
+        np.stack([SPINS >> 8, SPINS & 255], axis=1)[: COUNT // 2].astype(np.int32),
+        {},
+        "trie",
+    ),
 }
 
 
