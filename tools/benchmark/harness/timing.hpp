@@ -31,11 +31,12 @@ struct TimedBuild {
   double warm_ms;
 };
 
-/// Builds once, then again with the pool warm: `kRuns` times, or fewer if builds are long.
-/// One table exists at a time.
+/// Builds once, then again with the pool warm until a budget is spent. Short builds get many runs,
+/// since their times vary with the host's load. One table exists at a time.
 template <class Build>
 auto time_builds(const Build& build) {
   constexpr double kBudgetMs = 100;
+  constexpr std::size_t kMostRuns = 51;
   std::optional<decltype(build())> table;
   const auto rebuild = [&] {
     table.reset();
@@ -43,7 +44,7 @@ auto time_builds(const Build& build) {
   };
   const double first = rebuild();
   std::vector<double> warm;
-  for (double spent = 0; warm.size() < kRuns && spent < kBudgetMs; spent += warm.back()) {
+  for (double spent = 0; warm.size() < kMostRuns && spent < kBudgetMs; spent += warm.back()) {
     warm.push_back(rebuild());
   }
   return TimedBuild<decltype(build())>{std::move(*table), first, median(warm)};
