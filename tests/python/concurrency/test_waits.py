@@ -1,6 +1,7 @@
 """How often a small build waits for the GPU, as PyTorch's profiler counts the calls to CUDA."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ ONES = np.flatnonzero(np.bitwise_count(np.arange(2**20)) == 5)[:COUNT]
 SKEWED = np.unique(np.exp(RANDOM.uniform(10, 40, COUNT)).astype(np.int64))
 
 # The keys, the options, and the encoding that an index of them gets.
-CASES = {
+CASES: dict[str, tuple[Any, dict[str, Any], str]] = {
     "shuffled": (RANDOM.permutation(UNIFORM), {}, "hashed"),
     "hashed by request": (UNIFORM[:100], {"layout": "hashed"}, "hashed"),
     "short range": (RANDOM.permutation(np.unique(UNIFORM >> 30)), {}, "packed"),
