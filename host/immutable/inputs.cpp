@@ -19,8 +19,8 @@ bool is_small(const Items& keys) {
   return keys.count * columns <= kMostSmallKeys;
 }
 
-/// Keeps the CPU's scratch from one build to the next. The heap would often supply new pages, whose
-/// faults take longer than the planning. It is never destroyed, so a build may run at exit.
+/// Keeps the CPU's scratch from one build to the next. The heap would often supply new pages, each
+/// at the cost of a fault. The pool is never destroyed, so a build may run at exit.
 Allocator host_pool() {
   constexpr std::pmr::pool_options kLimits{/*max_blocks_per_chunk=*/4,
                                            /*largest_required_pool_block=*/1 << 20};
@@ -42,6 +42,8 @@ keylink_options for_cpu(keylink_options options) {
 BuildInputs::BuildInputs(Context& context, const Items& keys, const Items& values, bool plans)
     : context_(context), keys_(keys), values_(values), host_keys_(keys) {
   if (!context.on_gpu() || keys.count == 0 || !is_small(keys) || keys.source != nullptr) return;
+  // A forced trie may have dozens of nodes a key, whose table a CPU takes milliseconds to clear.
+  if (context.options().layout == KEYLINK_LAYOUT_TRIE) return;
   const bool uploads_keys = keys.device != context.device();
   const bool uploads_values = values.bytes != 0 && !values.device.is_cuda() &&
                               values.count * values.bytes <= kMostUploadedBytes;
