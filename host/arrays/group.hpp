@@ -30,6 +30,8 @@ struct Groups {
 /// Sorts keys into groups, within `kScratchBytes` a key for integers and up to 49 for other keys.
 class Grouping {
  public:
+  /// Two copies of a label and a position, the sort's workspace, and 8 bytes for the caller to copy
+  /// a key or a result from another device.
   static constexpr u64 kScratchBytes = 33;
 
   /// Honours the options' row mask and row functions. `keys` are packed, on the context's device.

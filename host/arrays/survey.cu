@@ -21,11 +21,6 @@ struct Findings {
   } columns[device::kMostPackedRowBytes];
 };
 
-/// The positions that one thread reads.
-struct Share {
-  u64 first, end, step;
-};
-
 /// A warp takes one column of a share of the keys. Those of column 0 also compare neighbours.
 /// `Bytes` is the width of aligned columns, which spares their loads some branches, or else 0.
 template <class Word, u32 Bytes>
@@ -40,12 +35,7 @@ struct SurveyShare {
   KEYLINK_FN void operator()(u64 index) const {
     const u32 column = u32(index / kWarp) % columns;
     const u64 thread = u64{u32(index / kWarp) / columns} * kWarp + index % kWarp;
-    // A GPU's threads take turns, and a CPU's take a stretch each.
-    const u64 count = first_column.count;
-    const u64 each = divide_up(count, threads);
-    const Share share = KEYLINK_ON_GPU
-                            ? Share{thread, count, threads}
-                            : Share{thread * each, std::min((thread + 1) * each, count), 1};
+    const Share share = Share::of(thread, threads, first_column.count);
     note_range(share, column);
     if (column == 0) note_order(share);
   }

@@ -203,6 +203,18 @@ u64 find_first(Context& context, u64 count, const Predicate& holds) {
   return context.read(least);
 }
 
+/// The positions that one of several threads takes. A GPU's threads take turns, so that a warp
+/// reads neighbours, and a CPU's take a stretch each.
+struct Share {
+  u64 first, end, step;
+
+  KEYLINK_FN static Share of(u64 thread, u64 threads, u64 count) {
+    const u64 each = divide_up(count, threads);
+    return KEYLINK_ON_GPU ? Share{thread, count, threads}
+                          : Share{thread * each, std::min((thread + 1) * each, count), 1};
+  }
+};
+
 template <class Term>
 struct AddShare {
   Term term;
@@ -210,16 +222,12 @@ struct AddShare {
   u64 threads;
   u64* sum;
 
-  /// A GPU's threads take turns, and a CPU's take a stretch each.
   KEYLINK_FN void operator()(u64 thread) const {
-    const u64 each = divide_up(count, threads);
-    u64 share = 0;
-    for (u64 turn = 0; turn < each; ++turn) {
-      const u64 i = KEYLINK_ON_GPU ? turn * threads + thread : thread * each + turn;
-      if (i < count) share += term(i);
-    }
-    share = running_sum_of_warp(share);
-    if (share != 0 && (!KEYLINK_ON_GPU || thread % kWarp == kWarp - 1)) atomic_add(sum, share);
+    const Share share = Share::of(thread, threads, count);
+    u64 own = 0;
+    for (u64 i = share.first; i < share.end; i += share.step) own += term(i);
+    own = running_sum_of_warp(own);
+    if (own != 0 && (!KEYLINK_ON_GPU || thread % kWarp == kWarp - 1)) atomic_add(sum, own);
   }
 };
 

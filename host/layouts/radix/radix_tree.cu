@@ -45,9 +45,7 @@ struct WriteRuns : Tile<Word> {
 
   /// Whether two keys are in one group of `level`.
   KEYLINK_FN bool share_group(u64 one, u64 other, u32 level) const {
-    const u32 bits = level * device::kDigitBits;
-    return bit_width(keys[one] ^ keys[other]) <=
-           (bits <= table.gap_at ? bits : bits + table.gap_bits);
+    return this->differing_bit(one, other) < level * device::kDigitBits;
   }
 
   // These two stop early in a group that is too large for a leaf.

@@ -43,8 +43,9 @@ struct Piece : KeyPiece<Word> {
   }
 };
 
-/// Each key beyond a bucket's capacity spills. The first such key also counts those before it that
-/// a crowded bucket has no room to keep.
+/// Adds up to the keys that `FlagSpills` flags, without its search for a bucket's first key. Each
+/// key beyond a bucket's capacity counts itself. The first such key also counts those before it
+/// that a crowded bucket has no room to keep.
 template <class Word>
 struct CountSpills {
   Piece<Word> piece;
@@ -59,6 +60,7 @@ struct CountSpills {
   }
 };
 
+/// A bucket with more keys than its capacity keeps only the first `kept`, and spills the rest.
 template <class Word>
 struct FlagSpills {
   Piece<Word> piece;
