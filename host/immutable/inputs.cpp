@@ -53,14 +53,17 @@ BuildInputs::BuildInputs(Context& context, const Items& keys, const Items& value
   // The stream may still be filling pinned arrays. Copying keys from the GPU waits for that too.
   const bool copies_keys = plans || uploads_keys;
   if (!copies_keys || !keys.device.is_cuda()) context.wait();
-  if (copies_keys) host_keys_ = copy_to_host(keys);
+  // An upload needs ordinary memory, which the driver reads before it returns.
+  if (plans && !uploads_keys) pinned_.emplace(context.device());
+  if (copies_keys) host_keys_ = copy_to_host(keys, pinned_ ? pinned_->get() : nullptr);
   if (uploads_keys) keys_ = upload(host_keys_);
   if (uploads_values) values_ = upload(copy_to_host(values));
 }
 
-Items BuildInputs::copy_to_host(const Items& items) {
-  copies_.push_back(cpu_->scratch<char>(items.count * items.bytes));
-  const Items copy(copies_.back().get(), items.count, native(items.type), Device::cpu());
+Items BuildInputs::copy_to_host(const Items& items, char* to) {
+  if (to == nullptr)
+    to = copies_.emplace_back(cpu_->scratch<char>(items.count * items.bytes)).get();
+  const Items copy(to, items.count, native(items.type), Device::cpu());
   copy_items(items.device.is_cuda() ? context_ : *cpu_, items, copy);
   return copy;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "arrays/items.hpp"
+#include "runtime/pinned.hpp"
 
 namespace keylink::host {
 
@@ -29,13 +30,15 @@ class BuildInputs {
 
  private:
   /// Returns a packed copy in host memory. The items are on the CPU only if the stream is idle.
-  Items copy_to_host(const Items& items);
+  /// The copy is at `to`, or if that is null, in scratch.
+  Items copy_to_host(const Items& items, char* to = nullptr);
   /// Queues a copy of what `copy_to_host` returned.
   Items upload(const Items& host_copy);
 
   Context& context_;
   Items keys_, values_, host_keys_;
   std::optional<Context> cpu_;
+  std::optional<PinnedBuffer> pinned_;
   std::vector<Buffer<char>> copies_;
 };
 

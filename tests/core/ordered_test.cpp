@@ -61,6 +61,20 @@ TEST_P(Ordered, UnstructuredKeysLeaveTheTrieEarly) {
   EXPECT_TRUE(Index(keys, frugal(Layout::sorted)).serialize() == index.serialize());
 }
 
+// Small builds share one buffer for their copy of the keys.
+TEST_P(Ordered, ASmallBuildMayRunInTheMiddleOfAnother) {
+  const Keys outer = sorted(shuffled(5000)), inner = combinations(14, 7);
+  int calls = 0;
+  Options nesting = options();
+  nesting.progress = [&](std::int64_t /*done*/, std::int64_t /*total*/) {
+    ++calls;
+    EXPECT_TRUE(Index(put(inner)).find(inner) == counting(inner.size()));
+    return true;
+  };
+  EXPECT_TRUE(Index(put(outer), nesting).serialize() == Index(put(outer)).serialize());
+  EXPECT_GT(calls, 1);
+}
+
 // A small array is planned on the CPU, which rules out most tries without making their nodes. A
 // build from chunks always makes them. These sets lie on both sides of where a trie stops fitting.
 TEST_P(Ordered, ASmallArrayGetsATrieWheneverItsChunksDo) {
