@@ -141,7 +141,7 @@ keylink_table filled_table(Context& context, const Header& header, u8 byte) {
 BlockWriter::BlockWriter(Context& context, const Contents& contents, device::LayoutId layout,
                          u64 main_bytes)
     : context_(context),
-      main_end_(device::kHeaderBytes + main_bytes),
+      overwritten_{{0, device::kHeaderBytes + main_bytes}},
       appendix_(contents.appendix) {
   common_.layout = layout;
   common_.flags = contents.flags | flags_of(contents.key_type);
@@ -151,7 +151,7 @@ BlockWriter::BlockWriter(Context& context, const Contents& contents, device::Lay
   common_.value_bytes = u32(item_bytes(contents.value_type));
 
   header().kind = common_.value_bytes == 0 ? KEYLINK_INDEX : KEYLINK_FROZEN_MAP;
-  header().bytes = round_up(main_end_, kArrayAlignment);
+  header().bytes = round_up(overwritten_.front().end, kArrayAlignment);
   header().key_type = in_format(native(contents.key_type), context.options().format);
   header().value_type = in_format(native(contents.value_type), context.options().format);
 }
@@ -162,22 +162,35 @@ u64 BlockWriter::reserve(u64 bytes) {
   return offset;
 }
 
+u64 BlockWriter::reserve_items(u64 count, u64 written, u64 stride) {
+  // Zeroing a shorter array takes less time than the further launch that would skip it.
+  constexpr u64 kLeastSkipped = 1 << 20;
+  const u64 bytes = count * stride;
+  const u64 offset = reserve(bytes);
+  if (written == stride && bytes >= kLeastSkipped) overwritten_.push_back({offset, offset + bytes});
+  return offset;
+}
+
 void BlockWriter::reserve_keys() {
   const u64 each = device::stored_key_bytes(common_.key_bytes);
   if (common_.has(device::kMaskedRows)) reserve(each);
-  common_.keys = reserve(common_.count * each);
+  common_.keys = reserve_items(common_.count, common_.key_bytes, each);
 }
 
 void BlockWriter::reserve_values() {
   if (common_.value_bytes == 0) return;
-  common_.values = reserve(common_.count * device::stored_value_bytes(common_.value_bytes));
+  common_.values = reserve_items(common_.count, common_.value_bytes,
+                                 device::stored_value_bytes(common_.value_bytes));
 }
 
 void BlockWriter::allocate() {
-  if (appendix_ != nullptr) appendix_offset_ = reserve(appendix_->bytes());
+  if (appendix_ != nullptr) appendix_offset_ = reserve_items(appendix_->bytes(), 1, 1);
   table_ = allocate_table(context_, header());
   common_.address = reinterpret_cast<u64>(table_.block);
-  context_.fill(table_.block + main_end_, 0, header().bytes - main_end_);
+  for (std::size_t i = 0; i < overwritten_.size(); ++i) {
+    const u64 next = i + 1 < overwritten_.size() ? overwritten_[i + 1].begin : header().bytes;
+    context_.fill(table_.block + overwritten_[i].end, 0, next - overwritten_[i].end);
+  }
   if (appendix_ != nullptr) appendix_->write(context_, table_.block + appendix_offset_);
 }
 

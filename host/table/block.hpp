@@ -138,7 +138,8 @@ class BlockWriter {
   void reserve_keys();
   void reserve_values();
 
-  /// Allocates the block, zeroes all but the main array, and writes the appendix.
+  /// Allocates the block and writes the appendix. It zeroes all but the main array and the items of
+  /// the keys and the values, which the builder must store.
   void allocate();
 
   /// Has the address once the block is allocated.
@@ -171,9 +172,16 @@ class BlockWriter {
   keylink_table release(const Header& header);
 
  private:
+  struct ByteRange {
+    u64 begin, end;
+  };
+
+  /// Adds an array of items that take `stride` bytes each, of which storing one writes `written`.
+  u64 reserve_items(u64 count, u64 written, u64 stride);
+
   Context& context_;
   device::Common common_{};
-  u64 main_end_;
+  std::vector<ByteRange> overwritten_;  // ascending; these are not zeroed
   const Appendix* appendix_;
   u64 appendix_offset_ = 0;
   keylink_table table_{};

@@ -62,6 +62,26 @@ TEST_P(Memory, ABuildTakesLessScratchWhenLessIsAvailable) {
   }
 }
 
+// An array of 1 MiB or more is not zeroed before it is stored, but its padding must be.
+TEST_P(Memory, ALargeArrayKeepsNothingOfWhatItsMemoryHeld) {
+  constexpr std::size_t kCount = 300'001;
+  const Positions ascending = counting(kCount);
+  const auto words = shuffled<std::uint32_t>(kCount);
+  const std::vector<std::array<std::uint8_t, 3>> padded(kCount, {1, 2, 3});
+  const auto wide = shuffled<Wide>(70'001);
+  const std::vector<Job> jobs{
+      [&](const Options& options) { return FrozenMap(ascending, words, options); },
+      [&](const Options& options) { return FrozenMap(ascending, padded, options); },
+      [&](const Options& options) { return FrozenMap(wide, wide, options); },
+      [&](const Options& options) { return MultiMap(Keys(kCount, 7), words, options); }};
+  for (const Job& build : jobs) {
+    CountingAllocator junk;
+    Options dirty = options();
+    dirty.allocator = junk.get();
+    EXPECT_TRUE(build(dirty).serialize() == build(options()).serialize());
+  }
+}
+
 TEST_P(Memory, ABuildFromChunksTakesScratchInProportionToItsKeys) {
   for (const std::size_t count : {1000, 262'144, 1'000'000}) {
     CountingAllocator books;
