@@ -31,8 +31,12 @@ void sort_as(Context& context, Pairs<Key>& pairs, Count count, SortBits bits) {
   if (values.selector != 0) std::swap(pairs.values, pairs.spare_values);
 }
 
+/// Joins runs as 64-bit words, since CUB scans those faster than it does a struct.
 struct Join {
-  __host__ __device__ Appended operator()(Appended a, Appended b) const { return a.then(b); }
+  __host__ __device__ u64 operator()(u64 a, u64 b) const {
+    const Appended joined = Appended{u32(a), u32(a >> 32)}.then({u32(b), u32(b >> 32)});
+    return u64{joined.end} << 32 | joined.count;
+  }
 };
 
 }  // namespace
@@ -56,8 +60,9 @@ void select(Context& context, const u8* flags, u64 count, u32* indices, u32* sel
 }
 
 void running_ends(Context& context, Appended* runs, u64 count) {
+  auto* words = reinterpret_cast<u64*>(runs);
   run(context, [&](void* workspace, std::size_t& bytes) {
-    return cub::DeviceScan::InclusiveScan(workspace, bytes, runs, runs, Join{}, int(count),
+    return cub::DeviceScan::InclusiveScan(workspace, bytes, words, words, Join{}, int(count),
                                           context.stream());
   });
 }

@@ -108,12 +108,17 @@ struct Lines : LineRecords {
   }
 };
 
-/// The first thread also resets the findings, which saves a launch.
+/// A thread searches for one end of a tile's range. The first thread also resets the findings,
+/// which saves a launch.
 struct FindRange : Lines {
-  KEYLINK_FN void operator()(u64 tile) const {
-    if (tile == 0) *findings = {kNone, 1, {}};
-    const u32 line = u32(tile) * tile_lines;
-    ranges[tile] = {first_reaching(line, ~0U), first_reaching(line + tile_lines)};
+  KEYLINK_FN void operator()(u64 thread) const {
+    if (thread == 0) *findings = {kNone, 1, {}};
+    const u32 tile = u32(thread / 2);
+    const bool is_end = thread % 2 != 0;
+    const u32 found = sorted_bits == 0
+                          ? (is_end ? count : 0)
+                          : first_reaching((tile + u32{is_end}) * tile_lines, is_end ? 0 : ~0U);
+    (is_end ? ranges[tile].end : ranges[tile].begin) = found;
   }
 };
 
@@ -371,7 +376,7 @@ LineWriter::Outcome LineWriter::write(const LineRecords& input, Header& header) 
               runs};
   lines.table.spill_end = device::read_view<device::Hashed>(header.view).spill_end;
 
-  for_each(context_, tiles, FindRange{lines});
+  for_each(context_, 2 * u64{tiles}, FindRange{lines});
   write_tiles(context_, lines, tiles);
   running_ends(context_, lines.runs, count);
   for_each(context_, count, WriteSpills{lines, header});
