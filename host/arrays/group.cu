@@ -47,26 +47,22 @@ struct WritePair {
   }
 };
 
-/// The threads of a warp each test one key. On the CPU, the first of them tests all 32.
+/// Writes a byte of the bitmap. With a thread for each key, a GPU would spend longer starting the
+/// threads than reading the labels.
 template <class Label>
 struct MarkGroups {
   const Label* labels;
   u64 count;
-  u32* bits;
+  u8* bytes;
 
-  KEYLINK_FN bool begins_group(u64 j) const {
-    return j < count && (j == 0 || labels[j] != labels[j - 1]);
-  }
-
-  KEYLINK_FN void operator()(u64 j) const {
-#if KEYLINK_ON_GPU
-    const u32 word = __ballot_sync(~0U, begins_group(j));
-#else
-    u32 word = 0;
-    for (u32 bit = 0; j % kWarp == 0 && bit < kWarp; ++bit)
-      word |= u32(begins_group(j + bit)) << bit;
-#endif
-    if (j % kWarp == 0) bits[j / kWarp] = word;
+  KEYLINK_FN void operator()(u64 byte) const {
+    u32 marks = 0;
+    KEYLINK_UNROLL
+    for (u32 bit = 0; bit < 8; ++bit) {
+      const u64 j = 8 * byte + bit;
+      marks |= u32(j < count && (j == 0 || labels[j] != labels[j - 1])) << bit;
+    }
+    bytes[byte] = u8(marks);
   }
 };
 
@@ -192,11 +188,11 @@ void Grouping::group_rows(Context& context, const Items& keys) {
 MarkBuffer Grouping::mark_groups(const Context& context) const {
   const Items& labels = groups_.labels;
   MarkBuffer buffer(context, labels.count);
-  auto* bits = reinterpret_cast<u32*>(buffer.marks().bits);
+  auto* bytes = reinterpret_cast<u8*>(buffer.marks().bits);
   const auto mark = [&](auto label) {
     using Label = decltype(label);
-    for_each(context, 64 * buffer.words(),
-             MarkGroups<Label>{reinterpret_cast<const Label*>(labels.data), labels.count, bits});
+    for_each(context, 8 * buffer.words(),
+             MarkGroups<Label>{reinterpret_cast<const Label*>(labels.data), labels.count, bytes});
   };
   labels.bytes == 4 ? mark(u32{}) : mark(u64{});
   return buffer;

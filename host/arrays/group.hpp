@@ -15,16 +15,6 @@ struct Groups {
   u32 shift = 0;
 
   KEYLINK_FN u64 key(u64 j) const { return least + (labels.bits(j) >> shift); }
-
-  /// The keys from `j` on that equal it. The search takes longer steps, since most groups are
-  /// short.
-  KEYLINK_FN u64 length_from(u64 j) const {
-    const u64 label = labels.bits(j);
-    u64 reach = 1;
-    while (j + reach < labels.count && labels.bits(j + reach) == label) reach *= 2;
-    const u64 end = j + reach < labels.count ? j + reach : labels.count;
-    return first_where(j + reach / 2 + 1, end, [&](u64 k) { return labels.bits(k) != label; }) - j;
-  }
 };
 
 /// Sorts keys into groups, within `kScratchBytes` a key for integers and up to 49 for other keys.

@@ -47,7 +47,7 @@ struct WriteFromGroups {
     if (out.inverse.bytes != 0) out.inverse.set_bits(groups.payloads.bits(j), group);
     if (!begins_group) return;
     out.distinct.set_bits(group, groups.key(j));
-    if (out.counts.bytes != 0) out.counts.set_bits(group, groups.length_from(j));
+    if (out.counts.bytes != 0) out.counts.set_bits(group, firsts.next(j) - j);
   }
 };
 

@@ -89,14 +89,16 @@ struct WriteRun {
   u64* runs;
 
   KEYLINK_FN bool operator()(u64 j) const {
-    if (!firsts.has(j)) return false;
+    // These loads come before the test, so that a GPU's thread waits for memory once.
+    const u64 key = groups.key(j);
     const u64 group = firsts.rank(j);
+    if (!firsts.has(j)) return false;
+    const u64 length = firsts.next(j) - j;
     if (keys.bytes == 0) {
-      distinct.set_bits(group, groups.key(j));
+      distinct.set_bits(group, key);
     } else {
       distinct.set_bytes(group, 0, keys.at(groups.payloads.bits(j)), keys.bytes, keys.alignment);
     }
-    const u64 length = groups.length_from(j);
     runs[group] = device::Run{j, length}.pack(first_bits);
     return length >> (64 - first_bits) != 0;
   }

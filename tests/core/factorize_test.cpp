@@ -53,6 +53,8 @@ TEST_P(Factorize, NumbersKeysInOrderOfFirstAppearance) {
   compare_with_map(Keys{1}, 0, options());
   compare_with_map(Keys{~0ULL}, 100'000, options());
   compare_with_map(shuffled<std::int8_t>(200), 1000, options());
+  for (const std::size_t run : {31, 64, 200, 700})
+    compare_with_map(shuffled(40), 40 * run, options());
   compare_with_map(shuffled(50'000), 500'000, frugal());
   compare_with_map(shuffled<Wide>(3000), 10'000, options());
   compare_with_map<std::array<short, 3>>({{1, 2, 3}, {1, 2, 4}, {0, -1, 0}}, 100, options());
