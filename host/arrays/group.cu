@@ -56,11 +56,15 @@ struct MarkGroups {
   u8* bytes;
 
   KEYLINK_FN void operator()(u64 byte) const {
-    u32 marks = 0;
+    // Positions beyond the end repeat the last label, so they get no mark and need no branch.
+    const auto label_at = [&](u64 j) { return labels[std::min(j, count - 1)]; };
+    u32 marks = u32(byte == 0);
+    Label before = label_at(byte == 0 ? 0 : 8 * byte - 1);
     KEYLINK_UNROLL
     for (u32 bit = 0; bit < 8; ++bit) {
-      const u64 j = 8 * byte + bit;
-      marks |= u32(j < count && (j == 0 || labels[j] != labels[j - 1])) << bit;
+      const Label label = label_at(8 * byte + bit);
+      marks |= u32(label != before) << bit;
+      before = label;
     }
     bytes[byte] = u8(marks);
   }
