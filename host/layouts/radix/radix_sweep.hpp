@@ -40,17 +40,12 @@ struct Tile {
                       31);
   }
 
-  /// The highest bit in which two keys differ, counted without the gap that no key uses.
-  KEYLINK_FN u32 differing_bit(u64 one, u64 other) const {
-    const u32 bit = bit_width(keys[one] ^ keys[other]) - 1;
-    return bit < table.gap_at ? bit : bit - table.gap_bits;
-  }
-
   /// The highest level at which a key's digit differs from that of the key before. It is the root's
   /// level at both ends of the keys.
   KEYLINK_FN u32 parting(u64 position) const {
     if (position == 0 || position == table.common.count) return table.levels();
-    const u32 level = differing_bit(position - 1, position) / device::kDigitBits;
+    const u32 bit = bit_width(keys[position] ^ keys[position - 1]) - 1;
+    const u32 level = (bit < table.gap_at ? bit : bit - table.gap_bits) / device::kDigitBits;
     return level < table.levels() ? level : table.levels();
   }
 

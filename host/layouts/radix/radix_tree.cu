@@ -43,9 +43,12 @@ struct WriteRuns : Tile<Word> {
   }
   KEYLINK_FN bool fits(u64 first, u64 end) const { return width_for(first, end) != 0; }
 
-  /// Whether two keys are in one group of `level`.
+  /// Whether two keys are in one group of `level`. Unlike `parting`, this adds the gap to the level
+  /// and does not take it from each key's bit, so that the loops below do so only once.
   KEYLINK_FN bool share_group(u64 one, u64 other, u32 level) const {
-    return this->differing_bit(one, other) < level * device::kDigitBits;
+    const u32 bits = level * device::kDigitBits;
+    return bit_width(keys[one] ^ keys[other]) <=
+           (bits <= table.gap_at ? bits : bits + table.gap_bits);
   }
 
   // These two stop early in a group that is too large for a leaf.
